@@ -1,0 +1,235 @@
+//! Exact numbers, so that steps of 0.1 never meet floating-point error.
+
+use std::fmt;
+use std::ops::{Add, Mul, Neg, Sub};
+
+use num_rational::Ratio;
+use num_traits::{CheckedAdd, CheckedDiv, CheckedMul};
+
+/// A rational number. A result too large or too fine for 128 bits is rounded instead of overflowing.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Num(Ratio<i128>);
+
+/// Symbols lie above every number that can be parsed.
+const FIRST_SYMBOL: i128 = 10_i128.pow(30);
+const LARGEST: f64 = 1e28;
+
+impl Num {
+    /// 0.
+    pub const ZERO: Self = Self::int(0);
+    /// 1.
+    pub const ONE: Self = Self::int(1);
+    /// A bound between all numbers and all [symbols](Self::symbol).
+    pub const SYMBOLS: Self = Self::int(FIRST_SYMBOL);
+
+    /// A whole number.
+    pub const fn int(value: i128) -> Self {
+        Self(Ratio::new_raw(value, 1))
+    }
+
+    /// A fraction whose denominator is known not to be zero.
+    pub fn ratio(numerator: i128, denominator: i128) -> Self {
+        Self(Ratio::new(numerator, denominator))
+    }
+
+    /// The stand-in for a label whose number nobody has stated. It equals only itself and has no order.
+    pub fn symbol(name: &str) -> Self {
+        let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        let hash = crate::fold_name(name).bytes().fold(0xcbf2_9ce4_8422_2325, fnv);
+        Self::int(FIRST_SYMBOL + 1 + i128::from(hash))
+    }
+
+    /// Whether this stands in for a label.
+    pub fn is_symbol(self) -> bool {
+        self.0.is_integer() && *self.0.numer() > FIRST_SYMBOL
+    }
+
+    /// Reads a decimal (`-1.5`, `2e3`), hexadecimal (`0x1F`) or binary (`0b10`) number.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let (negative, digits) = match text.strip_prefix(['-', '−']) {
+            Some(rest) => (true, rest),
+            None => (false, text.strip_prefix('+').unwrap_or(text)),
+        };
+        let in_radix = |rest: &str, radix| u64::from_str_radix(rest, radix).ok().map(|n| Self::int(n.into()));
+        let value = match digits.get(..2) {
+            Some("0x" | "0X") => in_radix(&digits[2..], 16),
+            Some("0b" | "0B") => in_radix(&digits[2..], 2),
+            _ => Self::parse_decimal(digits),
+        }?;
+        Some(if negative { -value } else { value })
+    }
+
+    fn parse_decimal(text: &str) -> Option<Self> {
+        let (mantissa, exponent) = match text.split_once(['e', 'E']) {
+            Some((mantissa, exponent)) => (mantissa, exponent.parse::<i32>().ok()?),
+            None => (text, 0),
+        };
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        if whole.is_empty() && fraction.is_empty() {
+            return None;
+        }
+        let fraction = fraction.trim_end_matches('0');
+        let mut digits: i128 = 0;
+        for digit in whole.chars().chain(fraction.chars()) {
+            digits = digits.checked_mul(10)?.checked_add(digit.to_digit(10)?.into())?;
+        }
+        let shift = exponent.checked_sub(i32::try_from(fraction.len()).ok()?)?;
+        let power = 10_i128.checked_pow(shift.unsigned_abs())?;
+        let value = if shift >= 0 { Self::int(digits.checked_mul(power)?) } else { Self::ratio(digits, power) };
+        (value.to_f64() < LARGEST).then_some(value)
+    }
+
+    /// The decimal that a floating-point number is written as; `None` if it is out of all physical range.
+    pub fn from_f64(value: f64) -> Option<Self> {
+        Self::parse(&format!("{value:e}"))
+    }
+
+    /// The nearest floating-point number.
+    pub fn to_f64(self) -> f64 {
+        *self.0.numer() as f64 / *self.0.denom() as f64
+    }
+
+    /// The value, if it is whole.
+    pub fn to_integer(self) -> Option<i128> {
+        self.0.is_integer().then(|| *self.0.numer())
+    }
+
+    /// The quotient; `None` for a division by zero.
+    pub fn over(self, divisor: Self) -> Option<Self> {
+        (divisor != Self::ZERO)
+            .then(|| Self::or_near(self.0.checked_div(&divisor.0), || self.to_f64() / divisor.to_f64()))
+    }
+
+    /// The largest whole number not above this one.
+    pub fn floor(self) -> Self {
+        Self::int(self.0.numer().div_euclid(*self.0.denom()))
+    }
+
+    /// The smallest whole number not below this one.
+    pub fn ceil(self) -> Self {
+        -(-self).floor()
+    }
+
+    /// The nearest whole number; halves go away from zero.
+    pub fn round(self) -> Self {
+        let magnitude = (self.abs() + Self::ratio(1, 2)).floor();
+        if self < Self::ZERO { -magnitude } else { magnitude }
+    }
+
+    /// The distance from zero.
+    pub fn abs(self) -> Self {
+        if *self.0.numer() < 0 { -self } else { self }
+    }
+
+    /// This many hundredths of `whole`.
+    pub fn percent_of(self, whole: Self) -> Self {
+        self * whole * Self::ratio(1, 100)
+    }
+
+    fn or_near(exact: Option<Ratio<i128>>, near: impl FnOnce() -> f64) -> Self {
+        exact
+            .filter(|ratio| *ratio.numer() != i128::MIN)
+            .map_or_else(|| Self::ratio((near().clamp(-LARGEST, LARGEST) * 1e9) as i128, 1_000_000_000), Self)
+    }
+
+    /// The digits, if the number has a finite decimal form.
+    fn decimal(self) -> Option<String> {
+        let (numerator, denominator) = (self.0.numer().abs(), *self.0.denom());
+        let places = (0..=36).find(|&places| 10_i128.pow(places) % denominator == 0)?;
+        let scale = 10_i128.pow(places);
+        let sign = if self < Self::ZERO { "-" } else { "" };
+        let (whole, fraction) = (numerator / denominator, numerator % denominator * (scale / denominator));
+        Some(match places as usize {
+            0 => format!("{sign}{whole}"),
+            width => format!("{sign}{whole}.{fraction:0width$}"),
+        })
+    }
+}
+
+impl From<u32> for Num {
+    fn from(value: u32) -> Self {
+        Self::int(value.into())
+    }
+}
+
+impl Add for Num {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self::or_near(self.0.checked_add(&other.0), || self.to_f64() + other.to_f64())
+    }
+}
+
+impl Sub for Num {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        self.add(-other)
+    }
+}
+
+impl Mul for Num {
+    type Output = Self;
+    fn mul(self, other: Self) -> Self {
+        Self::or_near(self.0.checked_mul(&other.0), || self.to_f64() * other.to_f64())
+    }
+}
+
+impl Neg for Num {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+/// Writes a decimal where there is an exact one, and a fraction such as `25/9` otherwise.
+impl fmt::Display for Num {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.decimal() {
+            Some(digits) => f.write_str(&digits),
+            None => write!(f, "{}/{}", self.0.numer(), self.0.denom()),
+        }
+    }
+}
+
+impl fmt::Debug for Num {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn num(text: &str) -> Num {
+        Num::parse(text).unwrap()
+    }
+
+    #[test]
+    fn tenths_add_up_exactly() {
+        assert_eq!(num("0.1") + num("0.2"), num("0.3"));
+        assert_eq!(Num::from_f64(0.1), Some(num("0.1")));
+    }
+
+    #[test]
+    fn reads_and_writes_the_usual_forms() {
+        for (text, shown) in [("0x1F", "31"), ("-.50", "-0.5"), ("1e-3", "0.001"), ("+2.5E2", "250"), ("0b11", "3")] {
+            assert_eq!(num(text).to_string(), shown);
+        }
+        assert_eq!(Num::ratio(25, 9).to_string(), "25/9");
+        for text in ["", ".", "1.2.3", "1e999", "On", "--1", "é1"] {
+            assert_eq!(Num::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn rounds_halves_away_from_zero() {
+        assert_eq!([num("2.5").round(), num("-2.5").round(), num("2.4").round()], [3, -3, 2].map(Num::int));
+        assert_eq!([num("-0.5").floor(), num("-0.5").ceil()], [-1, 0].map(Num::int));
+    }
+
+    #[test]
+    fn overflow_saturates() {
+        assert!((num("1e27") * num("1e27")).to_f64() > 9e27);
+    }
+}

@@ -1,0 +1,1 @@
+//! Internal to shall: scores against labelled corpora

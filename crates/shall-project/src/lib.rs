@@ -1,0 +1,1 @@
+//! Internal to shall: settings, files and the order of the stages

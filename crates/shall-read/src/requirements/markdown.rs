@@ -1,0 +1,86 @@
+//! Markdown as an outline of headings, paragraphs, list items and tables.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::outline::{Block, Kind};
+use crate::Source;
+use crate::source::Lines;
+use crate::table::{Row, Table};
+
+pub(super) fn blocks(source: &Source, text: &str) -> Vec<Block> {
+    let lines = Lines::new(text);
+    let mut outline = Outline::default();
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
+        let line = lines.of(range.start);
+        match event {
+            Event::Start(Tag::Heading { level, .. }) => outline.begin(Kind::Heading(level as usize), line),
+            Event::Start(Tag::Item) => outline.begin(Kind::Item, line),
+            Event::Start(Tag::Paragraph | Tag::CodeBlock(_)) if outline.open.is_none() => {
+                outline.begin(Kind::Paragraph, line)
+            }
+            Event::End(TagEnd::Heading(_) | TagEnd::Item | TagEnd::Paragraph | TagEnd::CodeBlock) => outline.end(),
+            Event::Start(Tag::Table(_)) => {
+                outline.end();
+                outline.table = Some(Table { location: source.location.clone(), ..Table::default() });
+            }
+            Event::Start(Tag::TableHead | Tag::TableRow) => {
+                outline.table.iter_mut().for_each(|table| table.rows.push(Row { line, cells: Vec::new() }));
+            }
+            Event::Start(Tag::TableCell) => outline.row().into_iter().for_each(|row| row.cells.push(String::new())),
+            Event::End(TagEnd::Table) => {
+                let table = outline.table.take().unwrap_or_default();
+                outline.blocks.push(Block { kind: Kind::Table(table), text: String::new(), line });
+            }
+            Event::Start(Tag::Strikethrough) => outline.struck += 1,
+            Event::End(TagEnd::Strikethrough) => outline.struck -= 1,
+            Event::Text(words) | Event::Code(words) => outline.write(&words),
+            Event::SoftBreak | Event::HardBreak => outline.write("\n"),
+            Event::InlineHtml(html) if html.starts_with("<br") => outline.write("\n"),
+            // `A <limit and B> 5` and `<Signal>` look like tags to Markdown, and are text to their author.
+            Event::InlineHtml(html) if !is_markup(&html) => outline.write(&html),
+            _ => {}
+        }
+    }
+    outline.blocks
+}
+
+fn is_markup(html: &str) -> bool {
+    let name: String = html.trim_start_matches(['<', '/']).chars().take_while(char::is_ascii_alphanumeric).collect();
+    html.starts_with("<!")
+        || ["a", "b", "i", "u", "em", "strong", "code", "span", "sub", "sup", "img", "p"].contains(&name.as_str())
+}
+
+#[derive(Default)]
+struct Outline {
+    blocks: Vec<Block>,
+    open: Option<Block>,
+    table: Option<Table>,
+    struck: usize,
+}
+
+impl Outline {
+    fn begin(&mut self, kind: Kind, line: usize) {
+        self.end();
+        self.open = Some(Block { kind, text: String::new(), line });
+    }
+
+    fn end(&mut self) {
+        self.blocks.extend(self.open.take().filter(|block| !block.text.trim().is_empty()));
+    }
+
+    fn row(&mut self) -> Option<&mut Row> {
+        self.table.as_mut()?.rows.last_mut()
+    }
+
+    fn write(&mut self, words: &str) {
+        if self.struck > 0 {
+            return;
+        }
+        if let Some(cell) = self.row().and_then(|row| row.cells.last_mut()) {
+            cell.push_str(words);
+        } else if let Some(block) = &mut self.open {
+            block.text.push_str(words);
+        }
+    }
+}

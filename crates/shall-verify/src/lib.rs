@@ -1,0 +1,1 @@
+//! Internal to shall: obligations and verdicts

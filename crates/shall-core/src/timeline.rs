@@ -57,12 +57,23 @@ pub struct Call {
     pub name: String,
     /// Its arguments as written, each with its name if it has one.
     pub arguments: Vec<(Option<String>, String)>,
+    /// What kind of prose it is, if it is prose.
+    pub prose: Option<Prose>,
+}
+
+/// What a step in prose is there for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prose {
+    /// Something to do or to bring about.
+    Action,
+    /// Something to observe.
+    Expectation,
 }
 
 impl Call {
     /// A call without arguments.
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), arguments: Vec::new() }
+        Self { name: name.into(), ..Self::default() }
     }
 }
 

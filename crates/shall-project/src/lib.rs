@@ -1,1 +1,49 @@
-//! Internal to shall: settings, files and the order of the stages
+//! A project: its settings, its files, and the stages that every command runs in order.
+//!
+//! This crate is internal to `shall`. The program is the public interface; nothing here is stable.
+//!
+//! ```
+//! use shall_project::{Project, Request, Silent};
+//!
+//! let request = Request { folder: "../../examples/body-controller".into(), ..Request::default() };
+//! let project = Project::load(&request, &Silent).unwrap();
+//! let formal = project.formalize(&Silent);
+//! let checked = project.check(&formal, &Silent);
+//! assert_eq!(checked.coverage.requirements.len(), project.requirements.len());
+//! ```
+
+mod bind;
+mod claims;
+mod config;
+mod files;
+mod formal;
+mod init;
+mod leads;
+mod load;
+mod rule_file;
+mod verdicts;
+
+pub use config::CONFIG_FILE;
+pub use files::write_atomically;
+pub use formal::{Formal, Formalized, Origin};
+pub use init::{Discovery, discover};
+pub use load::{Project, Request};
+pub use rule_file::{RULES_HEADER, rule_entry};
+pub use shall_read::Role;
+pub use verdicts::Checked;
+
+/// Hears how far the work has come.
+pub trait Progress: Sync {
+    /// A stage of this many steps begins.
+    fn begin(&self, stage: &'static str, steps: usize);
+    /// One step is done. This is called from any thread.
+    fn step(&self);
+}
+
+/// A [`Progress`] that shows nothing.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn begin(&self, _: &'static str, _: usize) {}
+    fn step(&self) {}
+}

@@ -23,7 +23,7 @@ pub use links::{Link, read_links};
 pub use requirements::read_requirements;
 pub use signals::read_signals;
 pub use source::{Files, Found, MAX_FILE_BYTES, Options, Source};
-pub use tests::read_tests;
+pub use tests::{Calls, Context, read_tests};
 
 /// What an input file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +67,11 @@ impl Role {
                 Self::Tests => tests::recognise(source, options),
                 Self::Links => !read_links(source, options).items.is_empty(),
             }
+    }
+
+    /// What keeps a table from being read at all, so that nobody can tell its role.
+    pub fn damage(self, source: &Source, options: &Options) -> Option<shall_core::Diagnostic> {
+        table::EXTENSIONS.contains(&source.extension().as_str()).then(|| table::read_tables(source, options).err())?
     }
 
     fn unsupported(self, source: &Source) -> shall_core::Diagnostic {

@@ -1,1 +1,29 @@
-//! Internal to shall: obligations and verdicts
+//! Decides which obligations of which rules the tests meet.
+//!
+//! This crate is internal to `shall`. The program is the public interface; nothing here is stable.
+//!
+//! A [`Model`] expands rules into obligations. Each test becomes a trace of what is known at each moment, and is judged
+//! against the obligations whose signals it touches. Nothing here reads or writes a file.
+//!
+//! ```
+//! use shall_core::{Signal, Signals, rule::{Names, parse_statement}};
+//! use shall_verify::{Model, Settings, Specification, Verdict, check};
+//!
+//! let signals = Signals::from_iter([Signal::named("A"), Signal::named("B")]);
+//! let rule = parse_statement("when A = 1 or A = 2 then B < 5 within 1 s", &Names::new(&signals)).unwrap();
+//! let specifications = [Specification { id: "R1".into(), statements: vec![rule], ..Specification::default() }];
+//! let settings = Settings::default();
+//! let coverage = check(&Model::new(&specifications, &signals, &settings), &[], &[], &|| {});
+//! assert_eq!(coverage.requirements[0].verdict, Verdict::Uncovered);
+//! assert_eq!(coverage.requirements[0].obligations.len(), 4);
+//! ```
+
+mod coverage;
+mod implication;
+mod judge;
+mod model;
+mod obligation;
+mod trace;
+
+pub use coverage::{Conflict, Coverage, Evidence, Judged, Pair, Standing, Status, Verdict, check};
+pub use model::{Model, Settings, Specification};

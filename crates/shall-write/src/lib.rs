@@ -1,1 +1,17 @@
-//! Internal to shall: reports
+//! Reports, for people and for programs.
+//!
+//! This crate is internal to `shall`. The program is the public interface; nothing here is stable.
+//!
+//! Text comes with colour codes, which the caller strips where they are not wanted. Users' text never brings control
+//! codes of its own.
+//!
+//! ```
+//! let document = shall_write::json::document(serde_json::json!({}), []);
+//! assert_eq!(document.to_string(), r#"{"schema":1,"diagnostics":[]}"#);
+//! ```
+
+pub mod json;
+mod suggest;
+pub mod text;
+
+pub use suggest::rule_file;

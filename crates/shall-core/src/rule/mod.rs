@@ -334,6 +334,15 @@ pub enum Statement {
 }
 
 impl Statement {
+    /// The named states that it defines, begins or ends.
+    pub fn states_set(&self) -> Vec<&str> {
+        match self {
+            Self::Definition(state, _) => vec![state],
+            Self::Rule(rule) => rule.responses.iter().filter_map(|response| if let Response::State(state, _) = response { Some(state.as_str()) } else { None }).collect(),
+            Self::Priority(_) => Vec::new(),
+        }
+    }
+
     /// The clauses that were not understood.
     pub fn unread(&self) -> Vec<&str> {
         match self {

@@ -1,31 +1,47 @@
 //! Readers of tests, one module to a format.
 
+mod calls;
+mod sheet;
 mod steps;
 
-use shall_core::Diagnostic;
 use shall_core::timeline::Script;
+use shall_core::{Diagnostic, Signals};
 
-use crate::{Files, Found, Options, Role, Source};
+pub use self::calls::Calls;
+use crate::{Files, Found, Options, Role, Source, table};
 
 pub(crate) const EXTENSIONS: &[&str] = &["steps", "txt"];
 
-/// Reads the tests of one file, in the format that its name shows.
-pub fn read_tests(source: &Source, files: &dyn Files, options: &Options) -> Found<Script> {
-    read(source, files, options).unwrap_or_else(Found::from).or_warn_empty(source, "tests")
+/// What a reader of tests may consult beyond the file itself.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The files that it may include.
+    pub files: &'a dyn Files,
+    /// The settings for reading.
+    pub options: &'a Options,
+    /// The declared signals.
+    pub signals: &'a Signals,
+    /// What the team's own functions do.
+    pub calls: &'a Calls,
 }
 
-fn read(source: &Source, files: &dyn Files, options: &Options) -> Result<Found<Script>, Diagnostic> {
+/// Reads the tests of one file, in the format that its name shows.
+pub fn read_tests(source: &Source, context: &Context) -> Found<Script> {
+    read(source, context).unwrap_or_else(Found::from).or_warn_empty(source, "tests")
+}
+
+fn read(source: &Source, context: &Context) -> Result<Found<Script>, Diagnostic> {
     match source.extension().as_str() {
-        "steps" | "txt" => {
-            Ok(steps::read(&source.location.file, &source.location.at(1), &source.text(options)?, files, options))
-        }
+        "steps" | "txt" => Ok(steps::read(&source.location.file, &source.location.at(1), &source.text(context.options)?, context)),
+        extension if table::EXTENSIONS.contains(&extension) => sheet::read(&table::read_tables(source, context.options)?, context),
         _ => Err(Role::Tests.unsupported(source)),
     }
 }
 
 pub(crate) fn recognise(source: &Source, options: &Options) -> bool {
     match source.extension().as_str() {
+        "steps" => true,
         "txt" => source.text(options).is_ok_and(|text| steps::recognise(&text)),
-        extension => EXTENSIONS.contains(&extension),
+        _ => table::read_tables(source, options).is_ok_and(|tables| tables.iter().any(sheet::recognise)),
     }
 }

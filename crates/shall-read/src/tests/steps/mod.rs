@@ -7,7 +7,7 @@ use shall_core::{Comparer, Diagnostic, Duration, Location};
 
 use self::syntax::{FUNCTIONS, Fault, Parameter, Part};
 use crate::source::{Lines, one_line};
-use crate::{Files, Found, Options};
+use crate::{Context, Found};
 
 const MAX_INCLUDE_DEPTH: usize = 32;
 /// The most steps that one test may unroll to.
@@ -24,17 +24,14 @@ pub(super) fn recognise(text: &str) -> bool {
 }
 
 /// Reads one script, which begins at `location`.
-pub(super) fn read(id: &str, location: &Location, text: &str, files: &dyn Files, options: &Options) -> Found<Script> {
+pub(super) fn read(id: &str, location: &Location, text: &str, context: &Context) -> Found<Script> {
     let script = Script::new(id, location.clone());
     let mut reader = Reader {
         script,
         diagnostics: Vec::new(),
         phase: Phase::Main,
         includes: Vec::new(),
-        budget: MAX_STEPS,
-        files,
-        options,
-    };
+        budget: MAX_STEPS, context };
     reader.run(location, text);
     if reader.script.steps.is_empty() && reader.script.void.is_none() {
         reader.diagnostics.push(Diagnostic::warning("empty-file", location, "this script has no steps"));
@@ -50,8 +47,7 @@ struct Reader<'a> {
     includes: Vec<Location>,
     /// How many more functions may be read, so that includes cannot multiply without end.
     budget: usize,
-    files: &'a dyn Files,
-    options: &'a Options,
+    context: &'a Context<'a>,
 }
 
 fn phase_of(mark: &str) -> Option<Phase> {
@@ -126,7 +122,8 @@ impl Reader<'_> {
         if !FUNCTIONS.contains(&name) {
             let arguments =
                 parameters.iter().map(|parameter| (Some(parameter.name.to_owned()), one_line(parameter.content)));
-            self.push(Action::Opaque(Call { name: name.to_owned(), arguments: arguments.collect() }), place(at));
+            let call = Call { arguments: arguments.collect(), ..Call::named(name) };
+            self.context.calls.actions(call, place(at).line).into_iter().for_each(|action| self.push(action, place(at)));
             return Ok(());
         }
         check_shape(name, at, parameters)?;
@@ -174,7 +171,7 @@ impl Reader<'_> {
     }
 
     fn include(&mut self, from: &Location, path: &str) -> Result<(), String> {
-        let source = self.files.load(from, path).map_err(|why| format!("`{path}` cannot be included: {why}"))?;
+        let source = self.context.files.load(from, path).map_err(|why| format!("`{path}` cannot be included: {why}"))?;
         if self.includes.contains(&source.location) {
             return Err(format!("`{path}` includes itself"));
         }
@@ -182,7 +179,7 @@ impl Reader<'_> {
             return Err(format!("includes nest at most {MAX_INCLUDE_DEPTH} deep"));
         }
         let text =
-            source.text(self.options).map_err(|error| format!("`{path}` cannot be included: {}", error.message))?;
+            source.text(self.context.options).map_err(|error| format!("`{path}` cannot be included: {}", error.message))?;
         let phase = self.phase;
         self.run(&source.location.at(1), &text);
         self.phase = phase;
@@ -258,7 +255,7 @@ fn mention(parameter: &Parameter, line: u32) -> Result<Mention, Fault> {
     };
     let need = |wanted: &str| get(wanted).ok_or_else(|| fault(format!("this `{}` has no `{wanted}`", parameter.name)));
     let word = |content: &str| content.split_whitespace().collect::<String>();
-    let (signal, value) = (word(need("Signal")?), one_line(&need("Value")?.replace('\n', "")));
+    let (signal, value) = (word(need("Signal")?), one_line(&need("Value")?.replace(['\n', '\r'], "")));
     let comparer = if parameter.name == "Check" { word(need("Comparer")?) } else { "=".to_owned() };
     let value = match (Comparer::parse(&comparer), value.split_once("..")) {
         (Some(comparer), _) => Written::Compare(comparer, value),

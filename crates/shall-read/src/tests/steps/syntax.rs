@@ -108,7 +108,7 @@ fn comment_length(text: &str, awaits_parameters: bool) -> usize {
         if begins_word && ends_comment(&text[at..], begins_line, awaits_parameters) {
             return at;
         }
-        begins_line = c == '\n' || (begins_line && c.is_whitespace());
+        begins_line = matches!(c, '\n' | '\r') || (begins_line && c.is_whitespace());
         previous = c;
     }
     text.len()

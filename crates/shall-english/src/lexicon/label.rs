@@ -1,0 +1,192 @@
+//! The value of a signal that words name: a label, or a state such as "on" that any switch-like signal has.
+
+use shall_core::rule::{Condition, Constraint, Expr};
+use shall_core::{Comparer, Num, Signal, SignalId};
+
+use super::{Lexicon, Role, VAGUE};
+use crate::vocabulary::VOCABULARY;
+use crate::word::{Cost, Word, split_words};
+
+pub(super) struct LabelEntry {
+    value: Num,
+    pub words: Vec<Word>,
+    /// Its words without those that it shares with the signal's name or with the other labels.
+    core: Vec<Word>,
+}
+
+pub(super) fn entries(signal: &Signal, name: &[Word]) -> Vec<LabelEntry> {
+    let all: Vec<_> = signal.labels.iter().map(|label| split_words(&label.name)).collect();
+    let entry = |(label, words): (&shall_core::Label, &Vec<Word>)| {
+        let is_shared = |word: &&Word| name.iter().any(|named| named.stem == word.stem) || (all.len() > 1 && all.iter().all(|other| other.contains(word)));
+        // In `Kind_Value`, the part before the underscore names the enumeration.
+        let tail = label.name.rsplit_once('_').filter(|(kind, _)| signal.labels.iter().all(|other| other.name.starts_with(&format!("{kind}_"))));
+        let core = tail.map_or_else(|| words.iter().filter(|word| !is_shared(word)).cloned().collect(), |(_, tail)| split_words(tail));
+        LabelEntry { value: label.value, words: words.clone(), core }
+    };
+    signal.labels.iter().zip(&all).map(entry).collect()
+}
+
+fn joined(words: &[Word], joint: &str) -> String {
+    words.iter().map(|word| word.lower.as_str()).collect::<Vec<_>>().join(joint)
+}
+
+fn in_class(words: &[Word], class: &str) -> bool {
+    let spelt = |phrase: &Vec<String>| phrase.iter().eq(words.iter().map(|word| &word.lower));
+    words.first().is_some_and(|first| VOCABULARY.phrases(class, &first.lower).iter().any(spelt))
+}
+
+/// Whether words mean "on" or "off".
+pub(crate) fn polarity(words: &[Word]) -> Option<bool> {
+    [("on", true), ("off", false)].into_iter().find(|(class, _)| in_class(words, class)).map(|(_, is_on)| is_on)
+}
+
+/// Without doubled letters, since programmers dodge keywords with spellings such as `Onn`.
+fn undoubled(word: &str) -> String {
+    let mut letters: Vec<char> = word.chars().collect();
+    letters.dedup();
+    letters.into_iter().collect()
+}
+
+impl LabelEntry {
+    fn forms(&self) -> impl Iterator<Item = &[Word]> {
+        [&self.words[..], &self.core[..]].into_iter().filter(|form| !form.is_empty())
+    }
+
+    fn cost(&self, phrase: &[Word], declared: bool) -> Option<Cost> {
+        let alike = |form: &[Word]| {
+            if joined(form, "") == joined(phrase, "") {
+                return Some(0);
+            }
+            let is_doubled = |said: &Word, named: &Word| !VOCABULARY.knows(&named.lower) && !named.is_number() && undoubled(&named.lower) == said.lower;
+            let cost = |(said, named): (&Word, &Word)| said.cost_as(named, declared).or(is_doubled(said, named).then_some(1));
+            (form.len() == phrase.len()).then(|| phrase.iter().zip(form).map(cost).sum::<Option<Cost>>())?.map(|cost| cost + 1)
+        };
+        self.forms().zip(0..).filter_map(|(form, extra)| Some(alike(form)? + extra)).min()
+    }
+
+    fn polarity(&self, of_fault: bool) -> Option<bool> {
+        self.forms().find_map(|form| match form {
+            [first, _, ..] if ["no", "not"].contains(&first.lower.as_str()) && !self.is_invalid() => Some(false),
+            _ if of_fault && in_class(form, "healthy") => Some(false),
+            [only] => polarity(form).or_else(|| polarity(&[Word::new(&undoubled(&only.lower))])),
+            _ => polarity(form),
+        })
+    }
+
+    fn is_invalid(&self) -> bool {
+        self.forms().any(|form| in_class(form, "invalid label"))
+    }
+}
+
+impl Lexicon<'_> {
+    fn labels(&self, id: SignalId) -> &[LabelEntry] {
+        &self.entries[id.index()].labels
+    }
+
+    /// The labels that are states of the thing itself, and not "invalid" or "not available".
+    fn proper_labels(&self, id: SignalId) -> Vec<&LabelEntry> {
+        let labels = self.labels(id);
+        labels.iter().filter(|label| labels.len() <= 2 || !label.is_invalid()).collect()
+    }
+
+    /// Whether a word belongs to a signal's name, description or quantity.
+    pub(crate) fn describes(&self, id: SignalId, word: &Word) -> bool {
+        self.entries[id.index()].has_word(word)
+    }
+
+    /// The values of the label that fits a phrase best; none where two labels tie.
+    pub(crate) fn label(&self, id: SignalId, phrase: &[Word]) -> Option<(Vec<Num>, Cost)> {
+        let declared = !self.signals[id].learnt;
+        let costs: Vec<_> = self.labels(id).iter().filter_map(|label| Some((label.cost(phrase, declared)?, label))).collect();
+        let least = costs.iter().map(|(cost, _)| *cost).min()?;
+        let best: Vec<_> = costs.into_iter().filter(|(cost, _)| *cost == least).map(|(_, label)| label).collect();
+        best.iter().all(|label| label.words == best[0].words).then(|| (best.iter().map(|label| label.value).collect(), least))
+    }
+
+    /// Whether a flag's name, or the first phrase of its description, says this of the thing.
+    pub(crate) fn names_state(&self, id: SignalId, word: &Word) -> bool {
+        self.entries[id.index()].says(word)
+    }
+
+    /// The value of a label such as "Flashing".
+    pub(crate) fn flashing_label(&self, id: SignalId) -> Option<Num> {
+        ["flash", "blink"].iter().find_map(|word| self.label(id, &[Word::new(word)])?.0.first().copied())
+    }
+
+    /// Whether a signal is a flag: it has two states, or nobody says that it has more.
+    pub(crate) fn is_flag(&self, id: SignalId) -> bool {
+        let signal = &self.signals[id];
+        match self.proper_labels(id).len() {
+            0 => signal.learnt || (signal.min, signal.max) == (Some(Num::ZERO), Some(Num::ONE)) || (signal.max.is_none() && signal.unit.is_empty()),
+            count => count == 2 || (count == 1 && signal.learnt),
+        }
+    }
+
+    /// What "on" or "off" means for a signal, if that is beyond doubt.
+    pub(crate) fn switched(&self, id: SignalId, on: bool) -> Option<Constraint> {
+        let signal = &self.signals[id];
+        let labels = self.proper_labels(id);
+        let of_fault = self.entries[id.index()].words().any(|word| ["fault", "alarm", "warn"].contains(&word.sense.as_str()));
+        let with = |wanted: bool| labels.iter().filter(|label| label.polarity(of_fault) == Some(wanted)).map(|label| label.value).collect::<Vec<_>>();
+        let is_numeric = labels.is_empty() || (!signal.enumerated && !signal.learnt && labels.len() < 2);
+        match (&with(on)[..], &with(!on)[..]) {
+            _ if is_numeric && !on => signal.admits(Num::ZERO).then(|| Constraint::equal(Num::ZERO)),
+            _ if is_numeric && signal.max == Some(Num::ONE) && signal.step.is_none_or(|step| step == Num::ONE) => Some(Constraint::equal(Num::ONE)),
+            _ if is_numeric => signal.admits(Num::ZERO).then_some(Constraint::Compare(Comparer::Greater, Expr::Number(Num::ZERO))),
+            // Among off, accessory and run, "on" could mean one label or two.
+            ([value], _) if !on || labels.len() <= 2 => Some(Constraint::equal(*value)),
+            ([], [opposite]) if labels.len() == 2 => labels.iter().find(|label| label.value != *opposite).map(|label| Constraint::equal(label.value)),
+            ([], [off]) if on && labels.len() > 2 => {
+                let unlike = self.labels(id).iter().filter(|label| label.value == *off || label.is_invalid());
+                Some(Constraint::one_of(unlike.map(|label| Expr::Number(label.value)).collect()).negated())
+            }
+            _ => None,
+        }
+    }
+
+    /// The constraint that a word such as "open" or "activated" puts on a signal.
+    pub(crate) fn state(&self, id: SignalId, phrase: &[Word]) -> Option<(Constraint, Cost)> {
+        if let Some((values, cost)) = self.label(id, phrase) {
+            return Some((Constraint::one_of(values.into_iter().map(Expr::Number).collect()), cost));
+        }
+        let labels = self.proper_labels(id);
+        if let ([word], [first, second]) = (phrase, &labels[..]) {
+            let opposed = word.opposites().find_map(|opposite| self.label(id, &[opposite]));
+            if let Some((values, cost)) = opposed {
+                return Some((Constraint::equal(if values.contains(&first.value) { second.value } else { first.value }), cost + 3));
+            }
+        }
+        if let Some(constraint) = polarity(phrase).and_then(|on| self.switched(id, on)) {
+            return Some((constraint, 3));
+        }
+        // A flag called `DoorOpen` is itself true where the door is open.
+        let [word] = phrase else { return None };
+        let entry = &self.entries[id.index()];
+        let is_named = |word: &Word| entry.ends_with(word);
+        let on = if is_named(word) { true } else { word.opposites().any(|opposite| is_named(&opposite)).then_some(false)? };
+        self.switched(id, on).filter(|_| self.is_flag(id)).map(|constraint| (constraint, 3))
+    }
+
+    /// The conditions that a phrase names by a label, with or without its signal: "sport mode", "reverse gear".
+    pub(super) fn labelled_conditions(&self, words: &[Word], role: Role) -> Vec<(Condition, Cost)> {
+        let words: Vec<_> = words.iter().filter(|word| !VOCABULARY.has("determiner", &word.lower)).cloned().collect();
+        let mut ids: Vec<_> = words.iter().filter_map(|word| self.labelled.get(&word.sense)).filter(|ids| ids.len() < 200).flatten().copied().collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.retain(|&id| role == Role::Condition || !self.is_input(id));
+        let runs: Vec<_> = (0..words.len()).flat_map(|start| (start + 1..=words.len()).map(move |end| start..end)).collect();
+        let best_for = |id: SignalId| {
+            let reading = |run: &std::ops::Range<usize>| {
+                let (values, cost) = self.label(id, &words[run.clone()]).filter(|(_, cost)| *cost <= 3)?;
+                let rest = [&words[..run.start], &words[run.end..]].concat();
+                let is_bare = rest.iter().all(|word| word.is("generic") || word.is("implied") || word.lower == "operation");
+                let named = self.entries[id.index()].fit(&rest, &vec![false; rest.len()], role).map(|fit| fit.cost + 3);
+                let bare = (is_bare && polarity(&words[run.clone()]).is_none() && !words[run.start].is_number()).then_some(VAGUE + 4);
+                let condition = Condition::level(id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()));
+                Some((condition, named.or(bare)? + cost / 2))
+            };
+            runs.iter().filter_map(reading).min_by_key(|(_, cost)| *cost)
+        };
+        ids.into_iter().filter_map(best_for).collect()
+    }
+}

@@ -1,0 +1,255 @@
+//! The project's own words: its signals, labels, terms, constants and named states.
+
+mod label;
+mod name;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, RwLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shall_core::rule::{Condition, Names};
+use shall_core::{Direction, Lookup, Quantity, SignalId, Signals};
+
+pub(crate) use self::label::polarity;
+use self::name::{Entry, Fit};
+pub(crate) use self::name::VAGUE;
+use crate::token::{tokenize, words_of};
+use crate::word::{Cost, Word};
+
+/// What a phrase of `[terms]` stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// Each of these signals.
+    Signals(Vec<SignalId>),
+    /// A condition.
+    Condition(Condition),
+}
+
+/// Whether a clause is a condition or a response, which decides between an input and an output of like name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Condition,
+    Response,
+}
+
+/// What a phrase refers to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Referent {
+    /// One signal, or each of several.
+    Signals(Vec<SignalId>),
+    Condition(Condition),
+    State(String),
+    Message(String),
+}
+
+/// Everything that a phrase can refer to.
+pub struct Lexicon<'a> {
+    pub(crate) signals: &'a Signals,
+    constants: &'a BTreeMap<String, Quantity>,
+    /// The ids of all requirements.
+    pub(crate) ids: FxHashSet<String>,
+    entries: Vec<Entry>,
+    /// Each word of a name or description, with its signals.
+    postings: FxHashMap<Word, Vec<SignalId>>,
+    /// The signals that have a word in one of their labels, by its sense.
+    labelled: FxHashMap<String, Vec<SignalId>>,
+    /// Terms and states, by the sorted stems of their words.
+    phrases: FxHashMap<Vec<String>, Referent>,
+    nodes: FxHashSet<String>,
+    related: RwLock<FxHashMap<String, Arc<[SignalId]>>>,
+}
+
+/// The key of a term: its stems in any order, without the small words that only join a thing to its state. So "pulling
+/// the lever" finds "lever is pulled", and "lever is in position 2" finds "lever to 2".
+fn key(words: &[Word]) -> Vec<String> {
+    let is_empty = |word: &Word| ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower.as_str());
+    let mut stems: Vec<_> = words.iter().filter(|word| !is_empty(word)).map(|word| word.stem.clone()).collect();
+    stems.sort_unstable();
+    stems.dedup();
+    stems
+}
+
+impl<'a> Lexicon<'a> {
+    /// Indexes the project's words.
+    pub fn new(names: Names<'a>, terms: &[(String, Term)], ids: impl IntoIterator<Item = String>) -> Self {
+        let Names { signals, constants } = names;
+        let mut lexicon = Self {
+            signals,
+            constants,
+            ids: ids.into_iter().collect(),
+            entries: name::entries(signals),
+            postings: FxHashMap::default(),
+            labelled: FxHashMap::default(),
+            phrases: FxHashMap::default(),
+            nodes: FxHashSet::default(),
+            related: RwLock::default(),
+        };
+        let add = |list: &mut Vec<SignalId>, id| list.extend((list.last() != Some(&id)).then_some(id));
+        for ((id, signal), entry) in signals.iter().zip(&lexicon.entries) {
+            for word in entry.words() {
+                add(lexicon.postings.entry(word.clone()).or_default(), id);
+            }
+            for word in entry.labels.iter().flat_map(|label| &label.words) {
+                add(lexicon.labelled.entry(word.sense.clone()).or_default(), id);
+            }
+            lexicon.nodes.extend(signal.senders.iter().chain(&signal.receivers).map(|node| node.to_lowercase()));
+        }
+        for (phrase, term) in terms {
+            let referent = match term.clone() {
+                Term::Signals(ids) => Referent::Signals(ids),
+                Term::Condition(condition) => Referent::Condition(condition),
+            };
+            lexicon.add_phrase(phrase, referent);
+        }
+        lexicon
+    }
+
+    fn add_phrase(&mut self, phrase: &str, referent: Referent) {
+        self.phrases.entry(key(&words_of(&tokenize(phrase)))).or_insert(referent);
+    }
+
+    /// Makes a phrase the name of a state that has no signal.
+    pub fn add_state(&mut self, name: &str) {
+        self.add_phrase(name, Referent::State(name.to_owned()));
+    }
+
+    pub(crate) fn term(&self, words: &[Word]) -> Option<&Referent> {
+        if self.phrases.is_empty() { None } else { self.phrases.get(&key(words)) }
+    }
+
+    pub(crate) fn has_terms(&self) -> bool {
+        !self.phrases.is_empty()
+    }
+
+    pub(crate) fn is_input(&self, id: SignalId) -> bool {
+        self.signals[id].direction == Some(Direction::In)
+    }
+
+    pub(crate) fn has_constants(&self) -> bool {
+        !self.constants.is_empty()
+    }
+
+    pub(crate) fn constant(&self, words: &[Word]) -> Option<(&str, Quantity)> {
+        let folded: String = words.iter().map(|word| word.lower.as_str()).collect();
+        let mut constants = self.constants.iter();
+        constants.find(|(name, _)| shall_core::fold_name(name) == folded).map(|(name, quantity)| (name.as_str(), *quantity))
+    }
+
+    /// How many words a signal's name has.
+    pub(crate) fn word_count(&self, id: SignalId) -> usize {
+        self.entries[id.index()].name.len()
+    }
+
+    pub(crate) fn is_node(&self, word: &str) -> bool {
+        self.nodes.contains(word)
+    }
+
+    /// The signal or message that has exactly this name.
+    pub(crate) fn exactly(&self, name: &str) -> Vec<Referent> {
+        match self.signals.find(name) {
+            Lookup::Found(id) => vec![Referent::Signals(vec![id])],
+            Lookup::Ambiguous(ids) => ids.into_iter().map(|id| Referent::Signals(vec![id])).collect(),
+            Lookup::Unknown => self.message(name).into_iter().collect(),
+        }
+    }
+
+    pub(crate) fn message(&self, name: &str) -> Option<Referent> {
+        self.signals[*self.signals.in_message(name).first()?].message.clone().map(Referent::Message)
+    }
+
+    fn is_unfamiliar(&self, word: &Word) -> bool {
+        !self.postings.contains_key(word)
+    }
+
+    /// The signals whose name or description has something like this word.
+    fn related(&self, word: &Word) -> Arc<[SignalId]> {
+        if let Some(known) = self.related.read().ok().and_then(|cache| cache.get(&word.lower).cloned()) {
+            return known;
+        }
+        let unfamiliar = self.is_unfamiliar(word);
+        let alike = self.postings.iter().filter(|(named, _)| name::may_relate(word, named, unfamiliar));
+        let mut ids: Vec<_> = alike.flat_map(|(_, ids)| ids.iter().copied()).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let ids: Arc<[SignalId]> = ids.into();
+        if let Ok(mut cache) = self.related.write() {
+            cache.insert(word.lower.clone(), ids.clone());
+        }
+        ids
+    }
+
+    /// The signals that a phrase could name, going by its rarest word or by an acronym of its words.
+    fn candidates(&self, words: &[Word]) -> Vec<SignalId> {
+        let telling = words.iter().filter(|word| !name::is_optional(word));
+        let lists = telling.map(|word| self.related(word)).filter(|ids| !ids.is_empty());
+        let mut ids = lists.min_by_key(|ids| ids.len()).map(|ids| ids.to_vec()).unwrap_or_default();
+        if ids.is_empty() {
+            ids.extend(words.iter().flat_map(|word| self.related(word).to_vec()));
+        }
+        ids.extend(name::acronyms(words).filter_map(|(acronym, _)| self.postings.get(&Word::new(&acronym))).flatten());
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
+    fn fits(&self, words: &[Word], role: Role) -> Vec<(SignalId, Fit)> {
+        let unfamiliar: Vec<_> = words.iter().map(|word| self.is_unfamiliar(word)).collect();
+        let allowed = |id: &SignalId| role == Role::Condition || !self.is_input(*id);
+        let fit = |id: SignalId| Some((id, self.entries[id.index()].fit(words, &unfamiliar, role)?));
+        let mut fits: Vec<_> = self.candidates(words).into_iter().filter(allowed).filter_map(fit).collect();
+        fits.sort_by_key(|(id, fit)| (fit.cost, *id));
+        fits
+    }
+
+    /// The signals that a phrase names, best first.
+    pub(crate) fn signals_named(&self, words: &[Word], role: Role) -> Vec<(SignalId, Cost)> {
+        const MOST: usize = 12;
+        self.fits(words, role).into_iter().take(MOST).map(|(id, fit)| (id, fit.cost)).collect()
+    }
+
+    /// The signals that a phrase names but for their position, such as both of a left and a right one.
+    pub(crate) fn family(&self, words: &[Word], role: Role) -> Vec<Vec<SignalId>> {
+        let mut families: BTreeMap<Vec<String>, Vec<SignalId>> = BTreeMap::new();
+        for (id, fit) in self.fits(words, role).into_iter().filter(|(_, fit)| fit.drops_position) {
+            families.entry(self.entries[id.index()].family()).or_default().extend((!fit.drops_more).then_some(id));
+        }
+        families.into_values().filter(|family| family.len() > 1).collect()
+    }
+
+    /// What a phrase can refer to, each with its cost.
+    pub(crate) fn referents(&self, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
+        if let Some(term) = self.term(words) {
+            return vec![(term.clone(), 0)];
+        }
+        let mut found: Vec<_> = self.signals_named(words, role).into_iter().map(|(id, cost)| (Referent::Signals(vec![id]), cost + 1)).collect();
+        let telling: Vec<_> = words.iter().filter(|word| !name::is_optional(word) && !word.is("implied") && word.lower != "frame").cloned().collect();
+        if telling.len() < words.len() {
+            found.extend(self.term(&telling).map(|term| (term.clone(), 1)));
+        }
+        found.extend(self.message(&telling.iter().map(|word| word.lower.as_str()).collect::<String>()).map(|message| (message, 1)));
+        found.extend(self.labelled_conditions(words, role).into_iter().map(|(condition, cost)| (Referent::Condition(condition), cost)));
+        found
+    }
+
+    /// Signals that share some word with a phrase, best first, each with the share of the words that they have in common.
+    pub(crate) fn resembling(&self, words: &[Word]) -> Vec<(SignalId, f64)> {
+        let mut scores: FxHashMap<SignalId, f64> = FxHashMap::default();
+        let rarity = |count: usize| (1.0 + self.entries.len() as f64 / count.max(1) as f64).ln();
+        let mut total = 0.0;
+        for word in words.iter().filter(|word| !name::is_optional(word)) {
+            let related = self.related(word);
+            let weight = rarity(related.len());
+            total += weight;
+            for &id in related.iter() {
+                *scores.entry(id).or_default() += weight * self.entries[id.index()].prominence(word);
+            }
+            for &id in self.labelled.get(&word.sense).into_iter().flatten().filter(|id| !related.contains(id)) {
+                *scores.entry(id).or_default() += weight * 0.5;
+            }
+        }
+        let allowed = scores.into_iter().filter(|(id, _)| !self.entries[id.index()].opposes(words));
+        let mut ranked: Vec<_> = allowed.map(|(id, score)| (id, score / total)).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        ranked
+    }
+}

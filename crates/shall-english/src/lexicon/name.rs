@@ -1,0 +1,241 @@
+//! How well a phrase fits the name or the description of one signal.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use shall_core::{Signal, Signals, Unit};
+
+use super::Role;
+use super::label::LabelEntry;
+use crate::vocabulary::VOCABULARY;
+use crate::word::{Cost, Word, split_words};
+
+/// The cost of a phrase that leaves out a telling word of the name. It is the same for every such name, so that two of
+/// them are a tie and neither is guessed.
+pub(crate) const VAGUE: Cost = 14;
+const MAX_WORDS: usize = 24;
+
+/// The words of one signal.
+pub(super) struct Entry {
+    pub name: Vec<Word>,
+    /// How many of the name's first words only say which unit it belongs to.
+    prefix: usize,
+    /// The first phrase of the description, with what follows "of" moved to the front, as in a name.
+    gloss: Vec<Word>,
+    description: Vec<Word>,
+    /// The words of its message and its senders.
+    owners: Vec<Word>,
+    unit: Option<Unit>,
+    pub labels: Vec<LabelEntry>,
+}
+
+pub(super) struct Fit {
+    pub cost: Cost,
+    pub drops_position: bool,
+    /// Whether it leaves out a telling word that is no position.
+    pub drops_more: bool,
+}
+
+pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
+    let lead = |signal: &Signal| signal.name.split_once('_').map(|(lead, _)| lead.to_owned()).filter(|lead| lead.len() <= 5);
+    let mut leads: FxHashMap<String, usize> = FxHashMap::default();
+    signals.iter().filter_map(|(_, signal)| lead(signal)).for_each(|lead| *leads.entry(lead).or_default() += 1);
+    let entry = |(_, signal): (_, &Signal)| {
+        let is_code = |lead: &String| !lead.contains(char::is_lowercase) && signal.name.contains(char::is_lowercase);
+        let is_common = |lead: &String| leads[lead] * 2 > signals.len() && signals.len() > 8;
+        let prefix = lead(signal).filter(|lead| is_code(lead) || is_common(lead) || signal.senders.contains(lead));
+        let mut name = split_words(&signal.name);
+        name.truncate(MAX_WORDS);
+        Entry {
+            labels: super::label::entries(signal, &name),
+            name,
+            prefix: prefix.map_or(0, |lead| split_words(&lead).len()),
+            gloss: gloss(&signal.description),
+            description: split_words(&signal.description).into_iter().filter(|word| !is_optional(word)).take(60).collect(),
+            owners: signal.message.iter().chain(&signal.senders).flat_map(|owner| split_words(owner)).collect(),
+            unit: signal.known_unit(),
+        }
+    };
+    signals.iter().map(entry).collect()
+}
+
+fn gloss(description: &str) -> Vec<Word> {
+    let words = split_words(description.split([',', ';', '(', '.', ':', '\n']).next().unwrap_or_default());
+    let is_link = |word: &Word| ["of", "for", "at", "to", "on", "in", "from"].contains(&word.lower.as_str());
+    let groups = words.split(is_link).rev().flatten();
+    groups.filter(|word| !VOCABULARY.has("determiner", &word.lower)).take(MAX_WORDS).cloned().collect()
+}
+
+/// Whether a word may be in a phrase without being in the name.
+pub(super) fn is_optional(word: &Word) -> bool {
+    word.is("generic") || VOCABULARY.has("determiner", &word.lower)
+}
+
+/// Whether a word of a phrase could take part in matching a word of a name, alone or as a part of a compound.
+pub(super) fn may_relate(word: &Word, named: &Word, unfamiliar: bool) -> bool {
+    let within = |part: &Word, whole: &Word| {
+        let part = part.lower.trim_end_matches('s');
+        part.len() >= 3 && whole.lower.len() >= part.len() + 2 && whole.lower.contains(part)
+    };
+    word.cost_as(named, unfamiliar).is_some() || within(word, named) || within(named, word)
+}
+
+/// The initials of each run of two to four words, with and without "of".
+pub(super) fn acronyms(words: &[Word]) -> impl Iterator<Item = (String, Range<usize>)> {
+    let runs = (0..words.len()).flat_map(|start| (start + 2..=words.len().min(start + 4)).map(move |end| start..end));
+    runs.filter(|run| !words[run.clone()].iter().any(Word::is_number)).flat_map(|run| {
+        let initials = |all: bool| words[run.clone()].iter().filter(|word| all || word.lower != "of").filter_map(|word| word.lower.chars().next()).collect::<String>();
+        [initials(true), initials(false)].into_iter().filter(|acronym| acronym.len() > 1 && !VOCABULARY.has("preposition", acronym)).map(move |acronym| (acronym, run.clone()))
+    })
+}
+
+/// The unused `parts` that spell `whole` when joined, as a bit for each.
+fn spelt_by(whole: &str, parts: &[Word], used: u32) -> Option<u32> {
+    let free = || parts.iter().enumerate().filter(|(index, part)| used & 1 << index == 0 && part.lower.len() > 1);
+    free().find_map(|(index, part)| {
+        let rest = whole.strip_prefix(&part.lower).or(whole.strip_prefix(part.lower.trim_end_matches('s'))).filter(|rest| rest.len() > 1)?;
+        let last = Word::new(rest);
+        let ending = free().find(|(other, part)| *other != index && (last.cost_as(part, false).is_some() || part.cost_as(&last, false).is_some()));
+        Some(1 << index | ending.map(|(other, _)| 1 << other).or_else(|| spelt_by(rest, parts, used | 1 << index))?)
+    })
+}
+
+/// Which words of a phrase and of a name go together, as a bit for each, and at what cost.
+#[derive(Default)]
+struct Alignment {
+    said: u32,
+    named: u32,
+    cost: Cost,
+}
+
+fn bits(run: Range<usize>) -> u32 {
+    run.fold(0, |bits, index| bits | 1 << index)
+}
+
+fn align(phrase: &[Word], unfamiliar: &[bool], name: &[Word]) -> Alignment {
+    let mut found = Alignment::default();
+    for exact in [true, false] {
+        for (said, word) in phrase.iter().enumerate() {
+            let free = name.iter().enumerate().filter(|(named, _)| found.named & 1 << named == 0 && found.said & 1 << said == 0);
+            let costs = free.filter_map(|(named, other)| Some((word.cost_as(other, unfamiliar[said])?, named)));
+            if let Some((cost, named)) = costs.min().filter(|(cost, _)| !exact || *cost == 0) {
+                found = Alignment { said: found.said | 1 << said, named: found.named | 1 << named, cost: found.cost + cost };
+            }
+        }
+        if exact {
+            join_compounds(phrase, name, &mut found.said, &mut found.named, &mut found.cost);
+            join_compounds(name, phrase, &mut found.named, &mut found.said, &mut found.cost);
+        }
+    }
+    found
+}
+
+/// Matches each unused word of `wholes` with several of `parts`, as their compound or their acronym.
+fn join_compounds(wholes: &[Word], parts: &[Word], wholes_used: &mut u32, parts_used: &mut u32, cost: &mut Cost) {
+    for (index, whole) in wholes.iter().enumerate() {
+        if *wholes_used & 1 << index != 0 || parts.len() - (parts_used.count_ones() as usize) < 2 {
+            continue;
+        }
+        let as_acronym = || {
+            let mut runs = acronyms(parts).filter(|(acronym, _)| *acronym == whole.lower).map(|(_, run)| bits(run));
+            runs.find(|run| run & *parts_used == 0)
+        };
+        if let Some(joined) = if whole.lower.len() <= 4 { as_acronym() } else { spelt_by(&whole.lower, parts, *parts_used) } {
+            *wholes_used |= 1 << index;
+            *parts_used |= joined;
+            *cost += 1;
+        }
+    }
+}
+
+impl Entry {
+    pub(super) fn words(&self) -> impl Iterator<Item = &Word> {
+        self.name.iter().chain(&self.description)
+    }
+
+    /// The name without its positions, which a left and a right signal share.
+    pub(super) fn family(&self) -> Vec<String> {
+        self.name.iter().filter(|word| !word.is("position") && !word.is_number()).map(|word| word.stem.clone()).collect()
+    }
+
+    /// Whether the phrase has the opposite of a word of the name.
+    pub(super) fn opposes(&self, phrase: &[Word]) -> bool {
+        let lacks = |words: &[Word], word: &Word| words.iter().all(|other| other.sense != word.sense);
+        let clash = |said: &Word, named: &Word| said.opposes(named) || (said.is_number() && named.is_number());
+        phrase.iter().any(|said| lacks(&self.name, said) && self.name.iter().any(|named| clash(said, named) && lacks(phrase, named)))
+    }
+
+    /// How much a word counts towards this signal: fully in its name, less in its description.
+    pub(super) fn prominence(&self, word: &Word) -> f64 {
+        let share = 1.0 - 0.03 * self.name.len() as f64;
+        if self.name.iter().any(|named| may_relate(word, named, true)) { share } else { 0.6 }
+    }
+
+    /// Whether a word belongs to this signal's name, description or quantity.
+    pub(super) fn has_word(&self, word: &Word) -> bool {
+        self.words().any(|known| word.cost_as(known, false).is_some()) || self.unit.is_some_and(|unit| unit.dimension() == word.lower)
+    }
+
+    /// Whether the name has this word, or else the gloss has it and the name does not have its opposite.
+    pub(super) fn says(&self, word: &Word) -> bool {
+        let is_in = |words: &[Word]| words.iter().any(|named| word.cost_as(named, false).is_some() || (named.lower.len() > 7 && named.lower.contains(&word.lower)));
+        is_in(&self.name) || (is_in(&self.gloss) && !self.opposes(std::slice::from_ref(word)))
+    }
+
+    /// Whether this is the last telling word of the name.
+    pub(super) fn ends_with(&self, word: &Word) -> bool {
+        let last = self.name.iter().rfind(|named| !is_optional(named) && !named.is("position") && !named.is("commanded") && !named.is("measured"));
+        last.is_some_and(|last| word.cost_as(last, false).is_some())
+    }
+
+    pub(super) fn fit(&self, phrase: &[Word], unfamiliar: &[bool], role: Role) -> Option<Fit> {
+        if phrase.len() > MAX_WORDS || self.opposes(phrase) {
+            return None;
+        }
+        let by_name = self.fit_words(phrase, unfamiliar, role, &self.name, self.prefix);
+        let by_gloss = || {
+            let fit = self.fit_words(phrase, unfamiliar, role, &self.gloss, 0)?;
+            Some(Fit { cost: if fit.cost == VAGUE { VAGUE } else { (fit.cost + 2).min(VAGUE - 1) }, ..fit })
+        };
+        match by_name {
+            Some(fit) if fit.cost <= 2 => Some(fit),
+            fit => fit.into_iter().chain(by_gloss()).min_by_key(|fit| fit.cost),
+        }
+    }
+
+    fn fit_words(&self, phrase: &[Word], unfamiliar: &[bool], role: Role, name: &[Word], prefix: usize) -> Option<Fit> {
+        let Alignment { said, named, mut cost } = align(phrase, unfamiliar, name);
+        let is_named = |index: usize| named & 1 << index != 0;
+        if !(prefix..name.len()).any(|index| is_named(index) && (!is_optional(&name[index]) || name.len() == 1)) {
+            return None;
+        }
+        for (index, word) in phrase.iter().enumerate().filter(|(index, _)| said & 1 << index == 0) {
+            let is_now = word.lower == "current" && index + 1 < phrase.len();
+            cost += match word {
+                _ if VOCABULARY.has("determiner", &word.lower) || VOCABULARY.has("preposition", &word.lower) => 0,
+                _ if word.is("generic") || self.owners.iter().any(|owner| owner.stem == word.stem) => 1,
+                _ if self.has_word(word) => 3,
+                _ if is_now || word.is("measured") || word.is("implied") && !word.is("essential") && word.opposites().next().is_none() => 4,
+                _ => return None,
+            };
+        }
+        let is_unit = |index: usize| index + 1 == name.len() && self.unit.is_some() && name[index].lower.len() <= 4 && Unit::named(&name[index].lower).or(Unit::named(&name[index].lower.to_uppercase())).is_some();
+        let mut fit = Fit { cost, drops_position: false, drops_more: false };
+        for (index, word) in name.iter().enumerate().filter(|(index, _)| !is_named(*index)) {
+            let is_head = !(index + 1..name.len()).any(|later| is_named(later) && !name[later].is("position") && !is_optional(&name[later]));
+            match word {
+                _ if word.is("essential") => return None,
+                _ if word.is("position") || word.is_number() => fit.drops_position = true,
+                _ if index < prefix || is_unit(index) => {}
+                _ if word.is("generic") => fit.cost += 1 + Cost::from(role == Role::Response && word.stem == "status"),
+                _ if word.is("measured") => fit.cost += if role == Role::Condition { 1 } else { 4 },
+                _ if word.is("commanded") => fit.cost += if role == Role::Response { 1 } else { 4 },
+                _ if word.is("implied") => fit.cost += 2,
+                _ if !is_head || word.is("device") => fit.drops_more = true,
+                _ => return None,
+            }
+        }
+        fit.cost = if fit.drops_position || fit.drops_more { VAGUE } else { fit.cost.min(VAGUE - 1) };
+        Some(fit)
+    }
+}

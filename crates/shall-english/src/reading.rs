@@ -1,0 +1,248 @@
+//! Reads whole requirements, and accounts for each of their words.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use shall_core::rule::Statement;
+use shall_core::{Requirement, SignalId};
+
+use crate::assemble::{Assembly, Text};
+use crate::clause::{Context, Parser, Tie};
+use crate::lexicon::Lexicon;
+use crate::search::{Joint, Link, Part, Piece, search};
+use crate::segment::{Sentence, is_heading, segment};
+use crate::token::{Token, Tokens, span_of, tokenize};
+use crate::vocabulary::VOCABULARY;
+use crate::{analogy, states, terms};
+
+/// The longest requirement that is read, in bytes.
+const MAX_TEXT: usize = 20_000;
+
+/// What a stretch of a requirement's text was taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// A scope or a trigger.
+    Condition,
+    /// A response, a priority or a definition.
+    Response,
+    /// A time.
+    Time,
+    /// A title, a note, an aside or a purpose.
+    Skipped,
+    /// Not understood.
+    Unread,
+}
+
+impl Use {
+    /// The word for it.
+    pub fn word(self) -> &'static str {
+        ["condition", "response", "time", "skipped", "unread"][self as usize]
+    }
+}
+
+/// A stretch of text and its use. What no mark covers only joins the rest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    /// Its bytes.
+    pub span: Range<usize>,
+    /// What it was taken for.
+    pub used_as: Use,
+}
+
+/// A choice that the reader made and that the author should confirm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remark {
+    /// "and" and "or" are mixed without brackets.
+    MixedAndOr,
+    /// A sentence with no condition was given that of the sentence before.
+    InheritedCondition,
+}
+
+/// What one requirement was read as.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// Its rules, priorities and definitions, unread clauses included.
+    pub statements: Vec<Statement>,
+    /// Whether it is a heading, a deleted item, or declares its behaviour unspecified.
+    pub informative: bool,
+    /// The use of each stretch of its text, in order and without overlap.
+    pub marks: Vec<Mark>,
+    /// The unread phrases that fit several signals.
+    pub ties: Vec<Tie>,
+    /// The phrases in unread clauses that have no meaning yet.
+    pub unknown: Vec<Range<usize>>,
+    /// The signals that unread responses name.
+    pub unread_signals: Vec<SignalId>,
+    /// The signals that any unread clause names.
+    pub mentioned: Vec<SignalId>,
+    /// The choices made.
+    pub remarks: Vec<Remark>,
+}
+
+impl Reading {
+    /// The clauses that were not understood, each once.
+    pub fn unread(&self) -> Vec<&str> {
+        let mut clauses = Vec::new();
+        for clause in self.statements.iter().flat_map(Statement::unread) {
+            if !clauses.contains(&clause) {
+                clauses.push(clause);
+            }
+        }
+        clauses
+    }
+
+    fn informative(text: &str) -> Self {
+        Self { informative: true, marks: vec![Mark { span: 0..text.len(), used_as: Use::Skipped }], ..Self::default() }
+    }
+}
+
+/// Reads every requirement. The states that they define for one another are added to the lexicon.
+/// `progress` is called once for each requirement, from any thread.
+pub fn read_all(requirements: &[Requirement], lexicon: &mut Lexicon, progress: &(dyn Fn() + Sync)) -> Vec<Reading> {
+    let read_one = |requirement: &Requirement, lexicon: &Lexicon| match requirement.informative {
+        true => Reading::informative(&requirement.text),
+        false => read(&requirement.id, &requirement.text, lexicon),
+    };
+    let mut readings: Vec<_> = requirements.par_iter().map(|requirement| read_one(requirement, lexicon)).inspect(|_| progress()).collect();
+    let found = states::discover(&readings, lexicon);
+    found.iter().for_each(|state| lexicon.add_state(state));
+    let lexicon = &*lexicon;
+    readings.par_iter_mut().zip(requirements).filter(|(reading, _)| !reading.unread().is_empty()).for_each(|(reading, requirement)| {
+        if let Some(mirrored) = analogy::read(requirement, requirements, lexicon) {
+            *reading = mirrored;
+        } else if !found.is_empty() {
+            *reading = read_one(requirement, lexicon);
+        }
+    });
+    readings
+}
+
+fn is_deleted(tokens: &[Token]) -> bool {
+    let words: Vec<_> = tokens.iter().filter(|token| token.is_word() || token.lower == "/").cloned().collect();
+    let is_filler = |word: &Token| ["this", "requirement", "item", "has", "been", "was", "is"].contains(&word.lower.as_str());
+    let rest: Vec<_> = words.into_iter().filter(|word| !is_filler(word)).collect();
+    let is_remark = |end: usize| end == rest.len() || (["in", "since", "by", "see", "as", "with", "replaced"].contains(&rest.word(end)) && !crate::segment::has_modal(&rest));
+    rest.phrase(0, "deleted").is_some_and(is_remark)
+}
+
+pub(crate) fn read(id: &str, text: &str, lexicon: &Lexicon) -> Reading {
+    let mut assembly = Assembly::new(lexicon.signals);
+    let mut reading = Reading::default();
+    if text.len() > MAX_TEXT {
+        let token = Token { span: 0..text.floor_char_boundary(80), ..Token::default() };
+        assembly.sentence(&[Piece { part: Part::UnreadResponse, tokens: 0..1 }], &Text { source: text, tokens: &[token] });
+        return Reading { statements: assembly.statements, marks: vec![Mark { span: 0..text.len(), used_as: Use::Unread }], ..reading };
+    }
+    let tokens = tokenize(text);
+    let unnumbered = &tokens[tokens.iter().take_while(|token| !token.is_word()).count()..];
+    if is_deleted(&tokens) || is_heading(unnumbered) && !text.trim_end().ends_with('.') {
+        return Reading::informative(text);
+    }
+    let segments = segment(tokens);
+    let mut context = Context::default();
+    for sentence in &segments.sentences {
+        let parser = Parser::new(&sentence.tokens, lexicon);
+        let mut pieces = search(&parser, id, &mut context);
+        let restated = restate(&mut pieces, sentence, &parser);
+        pieces.iter().for_each(|piece| reading.account(piece, &parser));
+        reading.marks.extend(restated);
+        assembly.sentence(&pieces, &Text { source: text, tokens: &sentence.tokens });
+    }
+    reading.marks.splice(0..0, segments.skipped.iter().map(|span| Mark { span: span.clone(), used_as: Use::Skipped }));
+    reading.marks = without_overlap(std::mem::take(&mut reading.marks));
+    for ids in [&mut reading.unread_signals, &mut reading.mentioned] {
+        ids.sort_unstable();
+        ids.dedup();
+    }
+    reading.remarks.extend(assembly.is_mixed.then_some(Remark::MixedAndOr));
+    reading.remarks.extend(assembly.has_inherited.then_some(Remark::InheritedCondition));
+    reading.informative = assembly.statements.is_empty() && (assembly.has_unspecified || !segments.skipped.is_empty());
+    Reading { statements: assembly.statements, ..reading }
+}
+
+impl Reading {
+    fn account(&mut self, piece: &Piece, parser: &Parser) {
+        let span = span_of(&parser.tokens[piece.tokens.clone()]);
+        let used_as = match &piece.part {
+            part if part.is_unread() => Use::Unread,
+            part if part.is_main() => Use::Response,
+            Part::Condition(..) | Part::Otherwise | Part::OtherValues(_) | Part::ThisCase => Use::Condition,
+            Part::Time(_) | Part::Held(..) | Part::Afterwards => Use::Time,
+            Part::Hysteresis(_) => Use::Response,
+            Part::Purpose => Use::Skipped,
+            _ => return,
+        };
+        if used_as == Use::Unread {
+            let mentioned = parser.mentions(piece.tokens.clone());
+            self.unread_signals.extend(mentioned.iter().filter(|_| !matches!(piece.part, Part::UnreadCondition)).filter(|&&signal| !parser.lexicon.is_input(signal)));
+            self.mentioned.extend(mentioned);
+            self.unknown.extend(terms::phrases_without_meaning(parser, piece.tokens.clone()));
+            for tie in parser.ties.borrow().iter().filter(|tie| span.start <= tie.span.start && tie.span.end <= span.end) {
+                self.ties.retain(|known| !(tie.span.start <= known.span.start && known.span.end <= tie.span.end));
+                if self.ties.iter().all(|known| known.span.end <= tie.span.start || tie.span.end <= known.span.start) {
+                    self.ties.push(tie.clone());
+                }
+            }
+        }
+        self.marks.push(Mark { span, used_as });
+    }
+}
+
+/// Where marks overlap, the shorter one keeps its bytes: an aside lies inside the clause around it.
+fn without_overlap(mut marks: Vec<Mark>) -> Vec<Mark> {
+    marks.sort_by_key(|mark| mark.span.len());
+    let mut placed: Vec<Mark> = Vec::new();
+    for mark in marks {
+        let mut start = mark.span.start;
+        let inner: Vec<_> = placed.iter().map(|other| other.span.clone()).filter(|other| other.start < mark.span.end && mark.span.start < other.end).collect();
+        for gap in inner.into_iter().chain(std::iter::once(mark.span.end..mark.span.end)) {
+            placed.extend((start < gap.start).then_some(Mark { span: start..gap.start, used_as: mark.used_as }));
+            start = start.max(gap.end);
+        }
+        placed.sort_by_key(|mark| mark.span.start);
+    }
+    placed
+}
+
+/// Adds the responses that follow "i.e." after a response. They stand in for unread words before them that name no
+/// other signal, since the text says that they mean the same.
+fn restate(pieces: &mut Vec<Piece>, sentence: &Sentence, parser: &Parser) -> Vec<Mark> {
+    let mut marks = Vec::new();
+    for (place, tokens) in &sentence.restatements {
+        let span_at = |piece: &Piece| span_of(&sentence.tokens[piece.tokens.clone()]);
+        let Some(host) = pieces.iter().rposition(|piece| !piece.tokens.is_empty() && span_at(piece).start < *place) else { continue };
+        let inner = search(&Parser::new(tokens, parser.lexicon), "", &mut Context::default());
+        let is_plain = inner.iter().all(|piece| matches!(piece.part, Part::Response(..) | Part::Joint(Joint { link: Link::And | Link::None, .. })));
+        if !is_plain || !matches!(pieces[host].part, Part::Response(..) | Part::UnreadResponse | Part::Stray) {
+            continue;
+        }
+        let responses: Vec<_> = inner.into_iter().map(|piece| piece.part).filter(Part::is_main).collect();
+        let restated: Vec<_> = responses.iter().flat_map(|part| if let Part::Response(_, clause) = part { clause.claim.signals() } else { Vec::new() }).collect();
+        let has_other_response = pieces[..host].iter().any(|piece| matches!(piece.part, Part::Response(..)));
+        for piece in pieces[..=host].iter_mut().rev().take_while(|piece| !matches!(piece.part, Part::Marker(_) | Part::Condition(..) | Part::UnreadCondition)) {
+            let named = parser.mentions(piece.tokens.clone());
+            if piece.part.is_unread() && has_other_response && !named.is_empty() && named.iter().all(|signal| restated.contains(signal)) {
+                piece.part = Part::Purpose;
+            }
+        }
+        let end = pieces[host].tokens.end;
+        let and = Part::Joint(Joint { has_comma: false, link: Link::And });
+        pieces.splice(host + 1..host + 1, responses.into_iter().flat_map(|part| [and.clone(), part]).map(|part| Piece { part, tokens: end..end }));
+        marks.push(Mark { span: span_of(tokens), used_as: Use::Response });
+    }
+    marks
+}
+
+/// The words of a text that are written like signal names and stand where a clause has its subject. With no signal
+/// database, these are signals even if no test mentions them.
+pub fn identifiers(text: &str) -> Vec<String> {
+    let tokens = tokenize(&text[..text.floor_char_boundary(MAX_TEXT)]);
+    let is_subject = |&at: &usize| {
+        let (token, next) = (&tokens[at], tokens.word(at + 1));
+        let is_name = token.is_identifier() || (token.text.len() == 1 && token.text.starts_with(char::is_uppercase));
+        let is_verb_next = ["be", "modal"].iter().any(|class| tokens.phrase(at + 1, class).is_some()) || shall_core::Comparer::parse(next).is_some() || (next.ends_with('s') && !VOCABULARY.verb(next).is_empty());
+        let before = tokens.word(at.wrapping_sub(1));
+        is_name && is_verb_next && !token.text.contains('-') && !["to", "is", "be", "than"].contains(&before) && shall_core::Comparer::parse(before).is_none()
+    };
+    (0..tokens.len()).filter(is_subject).map(|at| tokens[at].text.clone()).collect()
+}

@@ -1,0 +1,230 @@
+//! Covers a sentence with pieces at the least cost. Words that no piece can read become pieces too, at a high cost, so
+//! that the sentence keeps its structure and no word is passed over.
+
+mod conditions;
+mod piece;
+mod responses;
+mod unread;
+
+use std::rc::Rc;
+
+pub(crate) use self::piece::{Joint, Link, Marker, Part, Piece};
+use crate::clause::{Clause, Context, Parser};
+use crate::lexicon::Role;
+use crate::token::Tokens;
+use crate::word::Cost;
+
+/// The longest sentence that is read, in words and signs.
+const MAX_TOKENS: usize = 250;
+/// How many beginnings of a reading are followed from each position.
+const BEAM: usize = 14;
+
+/// The last piece that bears on what may come next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Last {
+    /// The sentence begins, or a phrase such as "otherwise" has opened a main clause.
+    Opening,
+    /// A marker or a bracket: a condition has to follow.
+    Marker,
+    Condition,
+    Response,
+    /// A joint, and whether a condition stands before it.
+    Joint(Joint, bool),
+}
+
+/// Where a reading stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct State {
+    last: Last,
+    /// The marker of the condition being read.
+    marker: Option<Marker>,
+    /// Whether that condition comes after its main clause.
+    is_trailing: bool,
+    /// Whether its marker is a mere preposition, after which only a phrase that can be read counts.
+    is_weak: bool,
+    has_main: bool,
+    has_modal: bool,
+    depth: u8,
+    /// Whether a comma has begun a list that no "and" or "or" has closed.
+    in_list: bool,
+    after_time: bool,
+    /// Whether the latest main clause was not understood, and whether it had a negation.
+    after_unread: Option<bool>,
+}
+
+#[derive(Clone)]
+struct Path {
+    state: State,
+    cost: Cost,
+    context: Rc<Context>,
+    /// The latest piece, and the path before it.
+    trail: Option<Rc<(Piece, Path)>>,
+}
+
+impl Path {
+    fn end(&self) -> usize {
+        self.trail.as_ref().map_or(0, |trail| trail.0.tokens.end)
+    }
+
+    /// The path with one more piece. `change` says how the state moves on.
+    fn then(&self, part: Part, end: usize, cost: Cost, change: impl FnOnce(&mut State)) -> Self {
+        let mut state = State { after_time: false, ..self.state };
+        change(&mut state);
+        let piece = Piece { part, tokens: self.end()..end };
+        Self { state, cost: self.cost + cost, context: self.context.clone(), trail: Some(Rc::new((piece, self.clone()))) }
+    }
+
+    /// Notes the latest clause of a role; `None` if it was not understood.
+    fn remembering(mut self, role: Role, clause: Option<&Rc<Clause>>) -> Self {
+        let context = Rc::make_mut(&mut self.context);
+        context.latest[role as usize] = clause.cloned();
+        match clause {
+            Some(clause) => context.subjects.extend(clause.subject.clone().filter(|_| !clause.elided)),
+            // A pronoun may now mean something that was not understood.
+            None => context.subjects.clear(),
+        }
+        self
+    }
+
+    /// The cost of leaving a list open.
+    fn open_list_cost(&self) -> Cost {
+        if self.state.in_list { 8 } else { 0 }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let claims = |path: &Self| path.context.latest.clone().map(|latest| latest.map(|clause| clause.claim.clone()));
+        self.state == other.state && claims(self) == claims(other)
+    }
+
+    fn pieces(&self) -> Vec<Piece> {
+        let trails = std::iter::successors(self.trail.as_ref(), |trail| trail.1.trail.as_ref());
+        let mut pieces: Vec<_> = trails.map(|trail| trail.0.clone()).collect();
+        pieces.reverse();
+        pieces
+    }
+}
+
+struct Search<'a> {
+    parser: &'a Parser<'a>,
+    own_id: &'a str,
+}
+
+/// The cheapest cover of a sentence. `context` is what earlier sentences left, and receives what this one leaves.
+pub(crate) fn search(parser: &Parser, own_id: &str, context: &mut Context) -> Vec<Piece> {
+    let length = parser.tokens.len();
+    let state = State { last: Last::Opening, marker: None, is_trailing: false, is_weak: false, has_main: false, has_modal: false, depth: 0, in_list: false, after_time: false, after_unread: None };
+    let search = Search { parser, own_id };
+    let start = Path { state, cost: 0, context: Rc::new(context.clone()), trail: None };
+    // Most sentences can be read whole, and that search is much the smaller one.
+    let best = [false, true].into_iter().filter(|_| length <= MAX_TOKENS).find_map(|with_unread| search.run(start.clone(), with_unread));
+    *context = best.as_ref().map(|best| (*best.context).clone()).unwrap_or_default();
+    best.map_or_else(|| vec![Piece { part: Part::UnreadResponse, tokens: 0..length }], |best| best.pieces())
+}
+
+impl Search<'_> {
+    fn run(&self, start: Path, with_unread: bool) -> Option<Path> {
+        let length = self.parser.tokens.len();
+        let mut waiting: Vec<Vec<Path>> = vec![Vec::new(); length + 1];
+        waiting[0].push(start);
+        for at in 0..length {
+            // A piece of no words, such as the marker that a gerund implies, adds to this very position.
+            while !waiting[at].is_empty() {
+                let mut paths = std::mem::take(&mut waiting[at]);
+                paths.sort_by_key(|path| path.cost);
+                let mut kept: Vec<Path> = Vec::new();
+                for path in paths {
+                    if kept.len() < BEAM && !kept.iter().any(|other| other.is_like(&path)) {
+                        kept.push(path);
+                    }
+                }
+                for path in &kept {
+                    let mut next = Vec::new();
+                    self.glue(path, at, &mut next);
+                    self.conditions(path, at, &mut next);
+                    self.responses(path, at, &mut next);
+                    if with_unread {
+                        self.unread(path, at, &mut next);
+                    }
+                    for path in next {
+                        let end = path.end();
+                        waiting.get_mut(end).into_iter().for_each(|paths| paths.push(path.clone()));
+                    }
+                }
+            }
+        }
+        let is_whole = |path: &Path| {
+            let dangles = matches!(path.state.last, Last::Marker | Last::Joint(Joint { link: Link::And | Link::Or, .. }, _));
+            path.state.has_main && path.state.depth == 0 && !dangles
+        };
+        waiting.pop()?.into_iter().filter(is_whole).min_by_key(|path| path.cost + path.open_list_cost())
+    }
+
+    /// The joint at a position, in each of its lengths.
+    fn joints(&self, at: usize) -> Vec<(Joint, usize)> {
+        let tokens = self.parser.tokens;
+        let after = tokens.skip_any(at, &[",", ";", ":", "-"]);
+        let has_comma = after > at;
+        let mut found = Vec::new();
+        if has_comma {
+            found.push((Joint { has_comma, link: if tokens.word(at) == ";" { Link::And } else { Link::None } }, after));
+            found.extend((tokens.word(at) == ";").then_some((Joint { has_comma, link: Link::None }, after)));
+        }
+        for (class, link) in [("and", Link::And), ("or", Link::Or), ("then", Link::Then), ("causes", Link::Then)] {
+            found.extend(tokens.phrases(after, class).map(|end| (Joint { has_comma, link }, tokens.skip_any(end, &[","]))));
+        }
+        found
+    }
+
+    /// Joints, fillers and the phrases that open a main clause.
+    fn glue(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
+        let (tokens, state) = (self.parser.tokens, path.state);
+        let is_after_condition = state.last == Last::Condition;
+        for (joint, end) in self.joints(at) {
+            match state.last {
+                Last::Condition | Last::Response => next.push(path.then(Part::Joint(joint), end, 0, |state| state.last = Last::Joint(joint, is_after_condition))),
+                Last::Opening | Last::Joint(..) | Last::Marker if joint.link == Link::None || (joint.link == Link::Then && state.last == Last::Opening) => {
+                    next.push(path.then(Part::Filler, end, 1, |_| {}));
+                }
+                _ => {}
+            }
+        }
+        let by_doer = tokens.any_of(at, &["by", "from"]).into_iter().flat_map(|start| self.parser.agents(start));
+        let occurs = tokens.any_of(at, &["occurs", "happens"]).filter(|_| is_after_condition);
+        let fillers = tokens.phrases(at, "adverb").chain(tokens.phrase(at, "priority.lead")).chain(by_doer).chain(occurs);
+        next.extend(fillers.map(|end| path.then(Part::Filler, end, 3, |now| now.after_time = state.after_time)));
+        next.extend(tokens.phrase(at, "always").map(|end| path.then(Part::Always, end, 1, |_| {})));
+        if let Some(start) = tokens.phrase(at, "regardless") {
+            let end = (start..tokens.len()).find(|&at| [",", ";"].contains(&tokens.word(at)) || self.is_strong_marker(at) || tokens.phrase(at, "time.within").is_some_and(|end| self.parser.quantity(end).is_some()));
+            let end = end.unwrap_or(tokens.len());
+            next.extend((!crate::segment::has_modal(&tokens[at..end])).then(|| path.then(Part::Always, end, 2, |_| {})));
+        }
+        if let Some(start) = tokens.phrase(at, "purpose") {
+            let end = (start..tokens.len()).find(|&at| [",", ";"].contains(&tokens.word(at)) || self.is_strong_marker(at)).unwrap_or(tokens.len());
+            let demands = tokens[at..end].iter().any(|token| token.quantity.is_some() || token.is_identifier()) || crate::segment::has_modal(&tokens[at..end]);
+            next.extend((!demands).then(|| path.then(Part::Purpose, end, 30, |_| {})));
+        }
+        if state.depth == 0 && state.last != Last::Marker && (state.last != Last::Condition || state.is_trailing) {
+            self.openers(path, at, next);
+        }
+    }
+
+    fn openers(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
+        let tokens = self.parser.tokens;
+        let is_main_due = !matches!(path.state.last, Last::Joint(_, true)) || path.state.is_trailing;
+        let open = |part: Part, end: usize, cost| path.then(part, end, cost, |state| (state.last, state.marker, state.in_list, state.after_unread) = (Last::Opening, None, false, None));
+        if !is_main_due {
+            return;
+        }
+        next.extend(tokens.phrases(at, "otherwise").map(|end| open(Part::Otherwise, end, 0)));
+        next.extend(tokens.phrase(at, "afterwards").map(|end| open(Part::Afterwards, end, 1)));
+        let is_then = tokens.word(at) == "then" && at > 0;
+        next.extend(tokens.phrase(at, "this case").filter(|_| !is_then).map(|end| open(Part::ThisCase, end, 1)));
+        next.extend(tokens.phrase(at, "then").filter(|&end| at == 0 && end > 1).map(|end| open(Part::ThisCase, end, 1)));
+        for start in tokens.phrases(at, "other values") {
+            next.push(open(Part::OtherValues(None), start, 2));
+            for named in self.parser.signals_at(start).into_iter().filter(|named| named.value.len() == 1) {
+                next.push(open(Part::OtherValues(Some(named.value[0])), named.end, named.cost));
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The phrases that keep requirements from being read, and the signals that they may mean.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use shall_core::{Requirement, SignalId};
+
+use crate::clause::{Parser, ends_noun};
+use crate::lexicon::{Lexicon, polarity};
+use crate::reading::Reading;
+use crate::token::{Tokens, span_of, tokenize, words_of};
+use crate::vocabulary::{Inflection, VOCABULARY};
+
+const MAX_CANDIDATES: usize = 4;
+/// The least share of a phrase's words that a signal has to have to be offered.
+const LEAST_SCORE: f64 = 0.3;
+
+/// A signal that a phrase may mean.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Candidate {
+    /// The signal.
+    pub signal: SignalId,
+    /// The share of the phrase's words that it has, weighted by their rarity: from 0 to 1.
+    pub score: f64,
+}
+
+/// A phrase that has no meaning, or more than one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnknownPhrase {
+    /// The phrase as first written, in lower case unless it is an identifier.
+    pub phrase: String,
+    /// The indices of the requirements in whose unread clauses it stands.
+    pub requirements: Vec<usize>,
+    /// Whether it fits all its candidates equally well.
+    pub is_tie: bool,
+    /// The signals that it may mean, best first.
+    pub candidates: Vec<Candidate>,
+}
+
+/// The bytes of each noun phrase in an unread clause that refers to nothing.
+pub(crate) fn phrases_without_meaning(parser: &Parser, clause: Range<usize>) -> Vec<Range<usize>> {
+    let tokens = parser.tokens;
+    let is_noun_part = |at: usize| {
+        let (token, before) = (&tokens[at], tokens.get(at.wrapping_sub(1)));
+        let follows = |classes: &[&str]| before.is_some_and(|before| classes.iter().any(|class| before.is(class)));
+        let is_last = ends_noun(tokens, at + 1) || tokens[at + 1].is("preposition") || tokens[at + 1].is("determiner");
+        let is_finite = VOCABULARY.verb(&token.lower).iter().any(|form| matches!(form.inflection, Inflection::Third | Inflection::Past)) && is_last && !follows(&["determiner"]);
+        let is_subject = tokens.phrase(at + 1, "modal").or(tokens.phrase(at + 1, "be")).is_some();
+        let is_verb = follows(&["modal", "be", "negation", "modal.permissive"]) || (is_finite && !is_subject);
+        let is_small = ["preposition", "determiner", "adverb", "quantifier.all", "quantifier.any", "quantifier.none", "pronoun", "immediately"].iter().any(|class| token.is(class));
+        let compares = tokens.word(at + 1) == "than";
+        token.is_word() && !ends_noun(tokens, at) && !is_verb && !is_small && !compares && token.quantity.is_none()
+    };
+    let positions: Vec<_> = clause.filter(|&at| is_noun_part(at)).collect();
+    let runs = positions.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1);
+    let is_unknown = |run: &Range<usize>| {
+        let words = words_of(&tokens[run.clone()]);
+        let is_empty = words.iter().all(|word| word.is("generic")) || polarity(&words).is_some() || parser.lexicon.ids.contains(&tokens[run.start].text);
+        !is_empty && !parser.knows(run.clone()) && !words.last().is_some_and(|head| VOCABULARY.has("agent", &head.lower))
+    };
+    runs.filter(is_unknown).map(|run| span_of(&tokens[run])).collect()
+}
+
+/// The unknown phrases of a project, those that block the most requirements first.
+pub fn unknown_phrases<'a>(readings: impl Iterator<Item = (&'a Requirement, &'a Reading)>, lexicon: &Lexicon) -> Vec<UnknownPhrase> {
+    let mut phrases: BTreeMap<Vec<String>, UnknownPhrase> = BTreeMap::new();
+    for (index, (requirement, reading)) in readings.enumerate() {
+        let ties = reading.ties.iter().map(|tie| (&tie.span, &tie.signals[..]));
+        for (span, tied) in ties.chain(reading.unknown.iter().map(|span| (span, &[][..]))) {
+            let tokens = tokenize(&requirement.text[span.clone()]);
+            let words = words_of(&tokens);
+            let entry = phrases.entry(words.iter().map(|word| word.stem.clone()).collect()).or_insert_with(|| {
+                let ranked = lexicon.resembling(&words).into_iter().filter(|(_, score)| *score >= LEAST_SCORE).take(MAX_CANDIDATES);
+                let scored: Vec<_> = if tied.is_empty() { ranked.collect() } else { tied.iter().map(|&signal| (signal, 1.0)).collect() };
+                let shown: Vec<_> = tokens.iter().map(|token| if token.is_identifier() { token.text.clone() } else { token.text.to_lowercase() }).collect();
+                let candidates = scored.into_iter().map(|(signal, score)| Candidate { signal, score }).collect();
+                UnknownPhrase { phrase: shown.join(" "), requirements: Vec::new(), is_tie: !tied.is_empty(), candidates }
+            });
+            entry.requirements.extend((entry.requirements.last() != Some(&index)).then_some(index));
+        }
+    }
+    let mut phrases: Vec<_> = phrases.into_values().collect();
+    let best = |phrase: &UnknownPhrase| phrase.candidates.first().map_or(0.0, |candidate| candidate.score);
+    phrases.sort_by(|a, b| b.requirements.len().cmp(&a.requirements.len()).then(best(b).total_cmp(&best(a))).then_with(|| a.phrase.cmp(&b.phrase)));
+    phrases
+}

@@ -1,0 +1,315 @@
+//! Splits a text into words, quantities and signs.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use shall_core::{Num, Quantity, Unit};
+
+use crate::vocabulary::{VOCABULARY, entries};
+use crate::word::{Word, split_words};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Token {
+    /// As written.
+    pub text: String,
+    /// In lower case, and a sign in its usual spelling.
+    pub lower: String,
+    /// Its bytes in the requirement's text.
+    pub span: Range<usize>,
+    /// Its words; an identifier has several, and a sign none.
+    pub words: Vec<Word>,
+    pub quantity: Option<Quantity>,
+    /// Whether it stands in quotation marks, where no word belongs to the grammar.
+    pub quoted: bool,
+    pub begins_line: bool,
+    /// The number in brackets behind it, as in `On (0x2)`.
+    pub raw: Option<Num>,
+    /// The word in brackets behind it, such as a signal's name or a requirement's id.
+    pub gloss: Option<String>,
+}
+
+/// Stands for a bullet or number that opens a list item.
+pub(crate) const BULLET: &str = "•";
+
+const SIGNS: [(&str, &str); 21] = [
+    ("+/-", "±"), ("+/−", "±"), ("+-", "±"), ("...", "..."), ("..", ".."), ("==", "=="), ("!=", "!="), ("<>", "<>"),
+    ("<=", "<="), (">=", ">="), ("=<", "<="), ("=>", "=>"), ("->", "->"), (":=", ":="), ("&&", "&&"), ("||", "||"),
+    ("−", "-"), ("–", "-"), ("—", "-"), ("·", "*"), ("~=", "!="),
+];
+const DOTTED: [&str; 2] = ["i.e.", "e.g."];
+/// Abbreviations whose full stop ends no sentence.
+const ABBREVIATED: [&str; 13] = ["req", "reqs", "fig", "cf", "approx", "max", "resp", "ref", "incl", "acc", "vs", "ca", "min"];
+
+static NUMBERS: LazyLock<Vec<(&str, Num)>> = LazyLock::new(|| {
+    entries("number").into_iter().filter_map(|pair| pair.split_once('=')).filter_map(|(word, value)| Some((word, Num::parse(value)?))).collect()
+});
+
+impl Token {
+    /// A token that the text implies at a place.
+    pub(crate) fn implied(word: &str, at: usize) -> Self {
+        Self { text: word.to_owned(), lower: word.to_owned(), span: at..at, words: split_words(word), ..Self::default() }
+    }
+
+    pub(crate) fn is_word(&self) -> bool {
+        !self.words.is_empty() && !self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
+
+    /// Whether it is written like a name in a program: `WashPump`, `wash_pump`, `Door1`.
+    pub(crate) fn is_identifier(&self) -> bool {
+        self.is_word() && self.quantity.is_none() && (self.words.len() > 1 || self.text.contains('_'))
+    }
+
+    pub(crate) fn is(&self, class: &str) -> bool {
+        !self.quoted && VOCABULARY.has(class, &self.lower)
+    }
+}
+
+/// A sequence of tokens, with the means to match the vocabulary against it.
+pub(crate) trait Tokens {
+    /// The word or sign at a position; blank past the end and inside quotation marks.
+    fn word(&self, at: usize) -> &str;
+    /// The ends of all phrases of a class that begin at a position, longest first.
+    fn phrases(&self, at: usize, class: &str) -> impl Iterator<Item = usize>;
+
+    /// The end of the longest phrase of a class that begins at a position.
+    fn phrase(&self, at: usize, class: &str) -> Option<usize> {
+        self.phrases(at, class).next()
+    }
+
+    /// The position after a phrase of a class, or the same position if there is none.
+    fn skip(&self, at: usize, class: &str) -> usize {
+        self.phrase(at, class).unwrap_or(at)
+    }
+
+    /// The position after the word at `at`, if it is one of these.
+    fn any_of(&self, at: usize, words: &[&str]) -> Option<usize> {
+        words.contains(&self.word(at)).then_some(at + 1)
+    }
+
+    fn skip_any(&self, at: usize, words: &[&str]) -> usize {
+        self.any_of(at, words).unwrap_or(at)
+    }
+}
+
+impl Tokens for [Token] {
+    fn word(&self, at: usize) -> &str {
+        self.get(at).filter(|token| !token.quoted).map_or("", |token| &token.lower)
+    }
+
+    fn phrases(&self, at: usize, class: &str) -> impl Iterator<Item = usize> {
+        let fits = move |phrase: &&Vec<String>| phrase.iter().zip(at..).skip(1).all(|(word, at)| self.word(at) == word);
+        VOCABULARY.phrases(class, self.word(at)).iter().filter(fits).map(move |phrase| at + phrase.len())
+    }
+}
+
+/// The bytes from the first token to the last.
+pub(crate) fn span_of(tokens: &[Token]) -> Range<usize> {
+    let written = || tokens.iter().filter(|token| !token.span.is_empty());
+    written().map(|token| token.span.start).min().unwrap_or(0)..written().map(|token| token.span.end).max().unwrap_or(0)
+}
+
+/// The words of several tokens.
+pub(crate) fn words_of(tokens: &[Token]) -> Vec<Word> {
+    tokens.iter().flat_map(|token| token.words.iter().cloned()).collect()
+}
+
+pub(crate) fn tokenize(text: &str) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::new();
+    let (mut at, mut begins_line, mut closing) = (0, true, None);
+    while let Some(c) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let after_word = text[..at].ends_with(char::is_alphanumeric);
+        let mut token = Token { quoted: closing.is_some(), begins_line, ..Token::default() };
+        let length = if let Some(length) = bullet(rest, begins_line, &text[..at], &tokens) {
+            token.lower = BULLET.to_owned();
+            length
+        } else if let Some(length) = silent(rest, after_word, at, &mut closing) {
+            begins_line |= c == '\n';
+            at += length;
+            continue;
+        } else if c.is_ascii_digit() || (c == '.' && !after_word && rest[1..].starts_with(|c: char| c.is_ascii_digit())) {
+            number(rest, &mut token)
+        } else if c.is_alphabetic() || c == '_' {
+            word(rest, &mut token)
+        } else {
+            let (written, usual) = SIGNS.into_iter().find(|(sign, _)| rest.starts_with(sign)).unwrap_or((&rest[..c.len_utf8()], &rest[..c.len_utf8()]));
+            token.lower = usual.to_owned();
+            written.len()
+        };
+        (token.text, token.span) = (rest[..length].to_owned(), at..at + length);
+        (at, begins_line) = (at + length, false);
+        push(&mut tokens, token);
+    }
+    tokens
+}
+
+/// Adds a token, as two where it is a contraction, and joined to the last where a hyphen only spelt a prefix.
+fn push(tokens: &mut Vec<Token>, token: Token) {
+    let negated = match token.lower.replace('’', "'").as_str() {
+        "cannot" | "can't" => Some("can".to_owned()),
+        "won't" => Some("will".to_owned()),
+        "shan't" => Some("shall".to_owned()),
+        other => other.strip_suffix("n't").map(str::to_owned),
+    };
+    let respelt = |word: &str| Token { span: token.span.clone(), ..Token::implied(word, 0) };
+    let is_prefix = |last: &mut Token| ["de", "re", "un"].contains(&last.lower.as_str()) && last.span.end + 1 == token.span.start;
+    if let Some(verb) = negated {
+        tokens.extend([respelt(&verb), respelt("not")]);
+    } else if let Some(prefix) = tokens.pop_if(is_prefix) {
+        // Doing something again is doing it.
+        let word = if prefix.lower == "re" { token.lower.clone() } else { prefix.lower + &token.lower };
+        tokens.push(Token { span: prefix.span.start..token.span.end, ..Token::implied(&word, 0) });
+    } else {
+        tokens.push(token);
+    }
+}
+
+/// The length of what carries no meaning here: blanks, emphasis, hyphens in words, possessives and quotation marks.
+fn silent(rest: &str, after_word: bool, at: usize, closing: &mut Option<usize>) -> Option<usize> {
+    const QUOTES: &[char] = &['"', '“', '”', '„', '«', '»'];
+    const APOSTROPHES: &[char] = &['\'', '‘', '’', '`'];
+    let c = rest.chars().next()?;
+    let after = &rest[c.len_utf8()..];
+    if *closing == Some(at) {
+        *closing = None;
+        return Some(c.len_utf8());
+    }
+    if APOSTROPHES.contains(&c) && after_word {
+        return Some(c.len_utf8() + usize::from(after.starts_with('s') && !after[1..].starts_with(char::is_alphabetic)));
+    }
+    if let Some(marks) = [QUOTES, APOSTROPHES].into_iter().find(|marks| marks.contains(&c)) {
+        *closing = closing.or(after.find(marks).filter(|&length| length < 80).map(|length| at + c.len_utf8() + length));
+        return Some(c.len_utf8());
+    }
+    let hyphen = matches!(c, '-' | '‑') && after_word && after.starts_with(char::is_alphabetic);
+    let emphasis = c == '*' && (after.starts_with('*') || after_word != after.starts_with(char::is_alphanumeric) || after.starts_with([',', '.', ':']));
+    (c.is_whitespace() || hyphen || emphasis || matches!(c, '$' | '\u{ad}' | '\u{200b}')).then_some(c.len_utf8())
+}
+
+/// The length of a bullet, or of a mark such as `1.` or `(a)`, at the start of a line or in a list that runs on.
+fn bullet(rest: &str, begins_line: bool, before: &str, tokens: &[Token]) -> Option<usize> {
+    let mark = rest.split(char::is_whitespace).next().filter(|mark| mark.len() < rest.len() && (1..=5).contains(&mark.len()))?;
+    let is_dash = ["-", "*", "–", "—"].contains(&mark);
+    let label = mark.trim_start_matches('(').strip_suffix([')', '.']).unwrap_or_default();
+    let is_counted = (!label.is_empty() && label.len() < 3 && label.bytes().all(|byte| byte.is_ascii_digit()))
+        || (mark.ends_with(')') && ["a", "b", "c", "d", "e", "f", "i", "ii", "iii", "iv"].contains(&label));
+    let in_list = tokens.iter().rev().take_while(|token| token.lower != ".").any(|token| token.lower == BULLET);
+    let next_is_capital = rest[mark.len()..].trim_start().starts_with(char::is_uppercase);
+    let runs_on = before.ends_with(' ')
+        && (before.trim_end().ends_with(':') || (in_list && ((is_counted && mark.ends_with(')')) || (is_dash && (next_is_capital || before.trim_end().ends_with([',', ';']))))));
+    (["•", "●", "▪", "◦"].contains(&mark) || ((is_dash || is_counted) && (begins_line || runs_on))).then_some(mark.len())
+}
+
+fn word(rest: &str, token: &mut Token) -> usize {
+    if let Some(dotted) = DOTTED.into_iter().find(|dotted| rest.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(&dotted[..3]))) {
+        token.lower = dotted.to_owned();
+        return 3 + usize::from(rest[3..].starts_with('.'));
+    }
+    let part = |text: &str| text.find(|c: char| !(c.is_alphanumeric() || c == '_')).unwrap_or(text.len());
+    let mut length = part(rest);
+    loop {
+        let (so_far, next) = rest.split_at(length);
+        let joint = ["::", ".", "-", "'", "’"].into_iter().find(|joint| next.starts_with(joint)).unwrap_or_default();
+        let following = &next[joint.len()..][..part(&next[joint.len()..])];
+        let is_capitals = |text: &str| !text.contains(char::is_lowercase);
+        let joins = match joint {
+            "::" => true,
+            // A full stop with no blank after it joins a qualified name, unless a new sentence plainly begins.
+            "." => !VOCABULARY.knows(&following.to_lowercase()) || !so_far.starts_with(char::is_lowercase),
+            "-" => is_capitals(so_far) && so_far.len() > 1 && (following.starts_with(|c: char| c.is_ascii_digit()) || (is_capitals(following) && next[1 + following.len()..].starts_with('-'))),
+            "" => false,
+            _ => so_far.ends_with('n') && following == "t",
+        };
+        if !joins || following.is_empty() || ABBREVIATED.contains(&so_far.to_lowercase().as_str()) && joint == "." {
+            break;
+        }
+        length += joint.len() + following.len();
+    }
+    token.lower = rest[..length].to_lowercase();
+    token.words = split_words(&rest[..length]);
+    if let Some((_, value)) = NUMBERS.iter().find(|(word, _)| *word == token.lower) {
+        let (unit, extra) = unit(&rest[length..]).filter(|(_, extra)| *extra > 3).unzip();
+        token.quantity = Some(Quantity { value: *value, unit });
+        token.words = vec![Word::new(&value.to_string())];
+        token.lower = if unit.is_some() { String::new() } else { token.lower.clone() };
+        return length + extra.unwrap_or(0);
+    }
+    let has_stop = ABBREVIATED.contains(&token.lower.as_str()) && rest[length..].starts_with('.');
+    length + usize::from(has_stop && rest[length + 1..].trim_start().starts_with(|c: char| !c.is_uppercase() || token.lower.starts_with("re")))
+}
+
+fn number(rest: &str, token: &mut Token) -> usize {
+    let digits = |text: &str| text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len());
+    let mut length = digits(rest);
+    let mut plain = rest[..length].to_owned();
+    if rest.starts_with("0x") || rest.starts_with("0X") || rest.starts_with("0b") {
+        length = rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len());
+        plain = rest[..length].to_owned();
+    }
+    while let Some(mark @ ('.' | ',')) = rest[length..].chars().next() {
+        let group = &rest[length + 1..][..digits(&rest[length + 1..])];
+        let is_list = mark == ',' && rest[length + 1 + group.len()..].strip_prefix(',').is_some_and(|more| (1..3).contains(&digits(more)));
+        if group.is_empty() || plain.contains('.') || is_list {
+            break;
+        }
+        // In English a comma before three digits groups thousands; before others it is a decimal comma.
+        plain.extend((mark == '.' || group.len() != 3 || plain == "0").then_some('.'));
+        plain.push_str(group);
+        length += 1 + group.len();
+    }
+    let (unit, extra) = unit(&rest[length..]).unzip();
+    let glued = rest[length..].find(|c: char| !(c.is_alphanumeric() || c == '_')).unwrap_or(rest.len() - length);
+    if unit.is_none() && glued > 0 && !rest[length..].starts_with('x') {
+        token.lower = rest[..length + glued].to_lowercase();
+        token.words = split_words(&rest[..length + glued]);
+        return length + glued;
+    }
+    token.quantity = Num::parse(&plain).map(|value| Quantity { value, unit });
+    token.words = split_words(&rest[..length + extra.unwrap_or(0)]);
+    token.lower = plain;
+    length + extra.unwrap_or(0)
+}
+
+/// The unit that a text begins with, and its length with the blank before it.
+fn unit(text: &str) -> Option<(Unit, usize)> {
+    let start = text.len() - text.trim_start_matches([' ', '\u{a0}', '\u{202f}', '-']).len();
+    let window = &text[start..][..text[start..].floor_char_boundary(24)];
+    let ends = window.char_indices().map(|(at, c)| at + c.len_utf8()).rev();
+    let mut whole = ends.filter(|&end| !text[start + end..].starts_with(|c: char| c.is_alphanumeric() || c == '_') && !window[..end].ends_with(' '));
+    whole.find_map(|end| {
+        let spelling = &window[..end];
+        let unit = match spelling.to_lowercase().split_once(' ') {
+            Some(("degrees" | "degree" | "deg" | "°", scale)) => Unit::named(&scale.to_uppercase()).filter(|unit| unit.dimension() == "temperature"),
+            Some(("per", "cent")) => Unit::named("%"),
+            Some(("kilometres" | "kilometers" | "km", "per hour")) => Unit::named("km/h"),
+            Some(_) => None,
+            None => Unit::named(spelling).filter(|_| !spelling.contains(['[', ']'])),
+        };
+        unit.filter(|_| start <= 3).map(|unit| (unit, start + end))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(text: &str) -> Vec<String> {
+        let show = |token: Token| match token.quantity {
+            Some(quantity) => format!("{}{}", quantity.value, quantity.unit.map(Unit::symbol).unwrap_or_default()),
+            None => token.lower,
+        };
+        tokenize(text).into_iter().map(show).collect()
+    }
+
+    #[test]
+    fn quantities_in_the_ways_that_people_write_them() {
+        assert_eq!(shown("8,5V, 1,500 rpm or 20 degrees Celsius."), ["8.5V", ",", "1500rpm", "or", "20degC", "."]);
+        assert_eq!(shown("a three-second 0x1F 5 km/h"), ["a", "3s", "31", "5km/h"]);
+    }
+
+    #[test]
+    fn names_ids_and_contractions() {
+        assert_eq!(shown("Body.Door1 isn't de-activated (Req. AB-C-12)"), ["body.door1", "is", "not", "deactivated", "(", "req", "ab-c-12", ")"]);
+        assert_eq!(shown("the driver's **seat**:\n- A==1"), ["the", "driver", "seat", ":", BULLET, "a", "==", "1"]);
+    }
+}

@@ -1,0 +1,161 @@
+//! The project's files on disk: finding them, naming them, reading and writing them.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::RwLock;
+
+use rustc_hash::FxHashMap;
+use shall_core::{Diagnostic, Location};
+use shall_read::{Files, MAX_FILE_BYTES, Role, Source};
+use walkdir::{DirEntry, WalkDir};
+
+/// Folders that hold no inputs of a team's own.
+const IGNORED: [&str; 6] = ["target", "node_modules", "__pycache__", "venv", "site-packages", "__MACOSX"];
+
+/// A file to read.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    /// Its name in reports.
+    pub name: String,
+    pub path: PathBuf,
+    /// Whether it was named itself, and not found in a folder.
+    pub is_named: bool,
+}
+
+/// Reads files, and remembers where each name in a report leads.
+#[derive(Debug, Default)]
+pub(crate) struct Disk {
+    paths: RwLock<FxHashMap<String, PathBuf>>,
+}
+
+/// A path with `/` between its parts, and without `.` and needless `..`.
+pub(crate) fn display(path: &Path) -> String {
+    let mut parts: Vec<String> = Vec::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if parts.last().is_some_and(|last| last != ".." && !last.is_empty()) => drop(parts.pop()),
+            Component::RootDir if parts.is_empty() => parts.push(String::new()),
+            Component::RootDir => {}
+            other => parts.push(other.as_os_str().to_string_lossy().into_owned()),
+        }
+    }
+    parts.join("/")
+}
+
+fn is_hidden(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    // Office programs keep a lock file called `~$name` beside an open document.
+    entry.depth() > 0 && (name.starts_with(['.', '~']) || (entry.file_type().is_dir() && IGNORED.contains(&name.as_ref())))
+}
+
+/// The files below a folder whose ending suits one of the roles, in the order of their names.
+pub(crate) fn walk(base: &Path, given: &Path, roles: &[Role], diagnostics: &mut Vec<Diagnostic>) -> Vec<Input> {
+    let root = base.join(given);
+    let extensions: Vec<_> = roles.iter().flat_map(|role| role.extensions()).collect();
+    let mut inputs = Vec::new();
+    for entry in WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry)) {
+        let name = |path: &Path| display(&given.join(path.strip_prefix(&root).unwrap_or(path)));
+        match entry {
+            Ok(entry) => {
+                let extension = entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+                if entry.file_type().is_file() && extensions.contains(&extension.as_str()) {
+                    inputs.push(Input { name: name(entry.path()), path: entry.into_path(), is_named: false });
+                }
+            }
+            Err(error) => {
+                let location = Location::file(name(error.path().unwrap_or(&root)));
+                diagnostics.push(Diagnostic::warning("unreadable-file", &location, format!("this cannot be searched: {error}")));
+            }
+        }
+    }
+    inputs
+}
+
+/// The file that a path names, or the files in the folder that it names.
+pub(crate) fn expand(base: &Path, given: &Path, role: Role, named_at: &Location, diagnostics: &mut Vec<Diagnostic>) -> Vec<Input> {
+    let path = base.join(given);
+    if path.is_dir() {
+        return walk(base, given, &[role], diagnostics);
+    }
+    if !path.exists() {
+        let location = if named_at.file.is_empty() { Location::file(display(given)) } else { named_at.clone() };
+        diagnostics.push(Diagnostic::error("missing-file", &location, format!("there is no file or folder `{}` for the {}", given.display(), role.key())));
+        return Vec::new();
+    }
+    vec![Input { name: display(given), path, is_named: true }]
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    let metadata = std::fs::metadata(path).map_err(|error| error.to_string())?;
+    if !metadata.is_file() {
+        return Err("it is not a plain file".to_owned());
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(format!("it has {} MiB, and the limit is {} MiB", metadata.len() >> 20, MAX_FILE_BYTES >> 20));
+    }
+    std::fs::read(path).map_err(|error| error.to_string())
+}
+
+/// The entry of a folder that has this name in any letter case, as on the system where the tests were written.
+fn any_case(path: PathBuf) -> PathBuf {
+    if path.exists() {
+        return path;
+    }
+    let similar = || {
+        let (folder, name) = (any_case(path.parent()?.to_owned()), path.file_name()?);
+        let mut entries = std::fs::read_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { &folder }).ok()?.flatten();
+        entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| folder.join(entry.file_name()))
+    };
+    similar().unwrap_or(path)
+}
+
+impl Disk {
+    pub(crate) fn read(&self, name: &str, path: &Path) -> Result<Source, Diagnostic> {
+        let refuse = |why| Diagnostic::error("unreadable-file", &Location::file(name), format!("this file cannot be read: {why}"));
+        self.open(name, path).map_err(refuse)
+    }
+
+    fn open(&self, name: &str, path: &Path) -> Result<Source, String> {
+        let source = Source::new(name, read_bytes(path)?);
+        if let Ok(mut paths) = self.paths.write() {
+            paths.insert(name.to_owned(), path.to_owned());
+        }
+        Ok(source)
+    }
+
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        self.paths.read().ok()?.get(name).cloned()
+    }
+
+    /// A file that has been read before, by its name in reports.
+    pub(crate) fn reopen(&self, name: &str) -> Option<Source> {
+        self.open(name, &self.path(name)?).ok()
+    }
+}
+
+impl Files for Disk {
+    fn load(&self, from: &Location, path: &str) -> Result<Source, String> {
+        let relative = PathBuf::from(path.replace('\\', "/"));
+        let beside = |file: &Path| file.parent().unwrap_or(Path::new("")).join(&relative);
+        let including = self.path(&from.file).ok_or("the including file is unknown")?;
+        let found = any_case(beside(&including));
+        let name = display(&beside(Path::new(&*from.file)).with_file_name(found.file_name().unwrap_or_default()));
+        self.open(&name, &found)
+    }
+}
+
+/// Writes a file whole or not at all.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    // A device such as /dev/null must be written to, never replaced.
+    if std::fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return std::fs::write(path, content);
+    }
+    let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Opened like any new file, so that it gets the usual permissions and not a temporary file's.
+    let mut file = tempfile::Builder::new().prefix(".shall").make_in(folder, |path| std::fs::File::create_new(path))?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

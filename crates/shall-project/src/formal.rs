@@ -1,0 +1,140 @@
+//! The rules of every requirement: read from its English, or written by hand.
+
+use rustc_hash::FxHashMap;
+use shall_core::rule::{Party, Statement};
+use shall_core::{Diagnostic, Location, Requirement, closest};
+use shall_english::{Lexicon, Reading, Remark, UnknownPhrase};
+
+use crate::rule_file::{Entry, rule_entry, text_hash};
+use crate::{Progress, Project};
+
+/// Where a requirement's rules come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Its text.
+    English,
+    /// A rule file.
+    Hand(Location),
+    /// A rule file, but they give no coverage, for this reason.
+    Suspect(Location, String),
+}
+
+/// One requirement as rules.
+#[derive(Clone, Debug)]
+pub struct Formalized {
+    /// The rules, and for English also the account of its words.
+    pub reading: Reading,
+    /// Where the rules come from.
+    pub origin: Origin,
+}
+
+impl Formalized {
+    /// The statements of which something can be tested.
+    pub fn readable(&self) -> impl Iterator<Item = &Statement> {
+        self.reading.statements.iter().filter(|statement| match statement {
+            Statement::Rule(rule) => rule.unread_conditions().is_empty() && rule.unread().len() < rule.responses.len(),
+            _ => statement.unread().is_empty(),
+        })
+    }
+
+    /// `complete`, `partial`, `none` or `informative`.
+    pub fn status(&self) -> &'static str {
+        match (self.readable().next(), self.reading.unread().is_empty()) {
+            _ if matches!(self.origin, Origin::Suspect(..)) => "none",
+            _ if self.reading.informative => "informative",
+            (None, _) => "none",
+            (Some(_), true) => "complete",
+            (Some(_), false) => "partial",
+        }
+    }
+}
+
+/// All requirements as rules.
+pub struct Formal<'a> {
+    /// One entry for each requirement, in their order.
+    pub requirements: Vec<Formalized>,
+    /// What reading them had to say.
+    pub diagnostics: Vec<Diagnostic>,
+    lexicon: Lexicon<'a>,
+    project: &'a Project,
+}
+
+impl Formal<'_> {
+    /// The phrases that keep requirements from being read.
+    pub fn unknown_phrases(&self) -> Vec<UnknownPhrase> {
+        let readings = self.requirements.iter().map(|formalized| &formalized.reading);
+        shall_english::unknown_phrases(self.project.requirements.iter().zip(readings), &self.lexicon)
+    }
+}
+
+impl Project {
+    /// Turns every requirement into rules.
+    pub fn formalize(&self, progress: &dyn Progress) -> Formal<'_> {
+        progress.begin("reading English", self.requirements.len());
+        let mut lexicon = Lexicon::new(self.names(), &self.terms, self.requirements.iter().map(|requirement| requirement.id.clone()));
+        let mut diagnostics = Vec::new();
+        let mut by_id: FxHashMap<&str, Vec<&Entry>> = self.requirements.iter().map(|requirement| (requirement.id.as_str(), Vec::new())).collect();
+        let unknown = |id: &str, location: &Location| {
+            let near = closest(id, self.requirements.iter().map(|requirement| requirement.id.as_str()));
+            let warning = Diagnostic::warning("orphan-rule", location, format!("no requirement is called `{id}`"));
+            Diagnostic { help: near.map(|near| format!("did you mean `{near}`?")), ..warning }
+        };
+        for entry in &self.entries {
+            diagnostics.extend(entry.statements.iter().flat_map(named_requirements).filter(|id| !by_id.contains_key(id)).map(|id| unknown(id, &entry.location)));
+            entry.statements.iter().flat_map(Statement::states_set).for_each(|state| lexicon.add_state(state));
+            match by_id.get_mut(entry.id.as_str()) {
+                Some(entries) => entries.push(entry),
+                None => diagnostics.push(unknown(&entry.id, &entry.location)),
+            }
+        }
+        let readings = shall_english::read_all(&self.requirements, &mut lexicon, &|| progress.step());
+        let formalize = |(requirement, reading): (&Requirement, Reading)| match by_id.get(requirement.id.as_str()).map(Vec::as_slice) {
+            Some(entries @ [_, ..]) => by_hand(requirement, entries, &mut diagnostics),
+            _ => {
+                diagnostics.extend(self.remarks(requirement, &reading));
+                Formalized { reading, origin: Origin::English }
+            }
+        };
+        let requirements = self.requirements.iter().zip(readings).map(formalize).collect();
+        Formal { requirements, diagnostics, lexicon, project: self }
+    }
+
+    fn remarks(&self, requirement: &Requirement, reading: &Reading) -> Vec<Diagnostic> {
+        let Requirement { id, location, text, .. } = requirement;
+        let rules = || reading.statements.iter().map(|statement| statement.text(&self.signals)).collect::<Vec<_>>().join("; ");
+        let ties = reading.ties.iter().map(|tie| {
+            let message = format!("in {id}, \"{}\" fits {} equally well", &text[tie.span.clone()], self.signals.list(&tie.signals));
+            Diagnostic::warning("ambiguous-phrase", location, message).help("say which under [terms]; `shall terms` prints the line")
+        });
+        let remarks = reading.remarks.iter().map(|remark| match remark {
+            Remark::MixedAndOr => Diagnostic::note("mixed-and-or", location, format!("{id} mixes \"and\" and \"or\"; it is read as: {}", rules())),
+            Remark::InheritedCondition => {
+                Diagnostic::note("inherited-condition", location, format!("a sentence of {id} has no condition and is given that of the sentence before: {}", rules()))
+            }
+        });
+        ties.chain(remarks).map(|diagnostic| diagnostic.about(id)).collect()
+    }
+}
+
+fn named_requirements(statement: &Statement) -> Vec<&str> {
+    let Statement::Priority(priority) = statement else { return Vec::new() };
+    [&priority.winner, &priority.loser].into_iter().filter_map(|party| if let Party::Requirement(id) = party { Some(id.as_str()) } else { None }).collect()
+}
+
+fn by_hand(requirement: &Requirement, entries: &[&Entry], diagnostics: &mut Vec<Diagnostic>) -> Formalized {
+    let statements: Vec<_> = entries.iter().flat_map(|entry| entry.statements.iter().cloned()).collect();
+    let informative = statements.is_empty() && entries.iter().any(|entry| entry.is_informative);
+    let hash = text_hash(&requirement.text);
+    let origin = if let Some(stale) = entries.iter().find(|entry| entry.hash.as_ref() != Some(&hash)) {
+        let why = if stale.hash.is_some() { "the text has changed since its rules were written" } else { "its rules are not tied to its text" };
+        let help = format!("read the rules against the text, then make this line `{}`", rule_entry(requirement));
+        diagnostics.push(Diagnostic::warning("suspect-rule", &stale.location, format!("{} is suspect: {why}", requirement.id)).help(help).about(&requirement.id));
+        Origin::Suspect(stale.location.clone(), format!("{why} ({})", stale.location))
+    } else if let Some(broken) = entries.iter().find(|entry| entry.is_broken) {
+        Origin::Suspect(broken.location.clone(), format!("one of its rules has an error ({})", broken.location))
+    } else {
+        Origin::Hand(entries[0].location.clone())
+    };
+    let informative = informative && matches!(origin, Origin::Hand(_));
+    Formalized { reading: Reading { statements, informative, ..Reading::default() }, origin }
+}

@@ -1,0 +1,57 @@
+//! Runs the coverage check, and reports the conflicts and the unearned links that it finds.
+
+use shall_core::Diagnostic;
+use shall_verify::{Coverage, Model, Specification, Verdict};
+
+use crate::{Formal, Origin, Progress, Project, leads};
+
+/// The result of `check`.
+pub struct Checked {
+    /// The verdicts.
+    pub coverage: Coverage,
+    /// Conflicts and unearned links.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Project {
+    /// Judges every requirement against the tests.
+    pub fn check(&self, formal: &Formal, progress: &dyn Progress) -> Checked {
+        let specification = |(requirement, formalized): (&shall_core::Requirement, &crate::Formalized)| Specification {
+            id: requirement.id.clone(),
+            statements: formalized.reading.statements.clone(),
+            informative: formalized.reading.informative,
+            suspect: if let Origin::Suspect(_, why) = &formalized.origin { Some(why.clone()) } else { None },
+            unread_signals: formalized.reading.unread_signals.clone(),
+        };
+        let specifications: Vec<_> = self.requirements.iter().zip(&formal.requirements).map(specification).collect();
+        let model = Model::new(&specifications, &self.signals, &self.settings);
+        progress.begin("judging tests", self.timelines.len());
+        let mut coverage = shall_verify::check(&model, &self.timelines, &self.claimed_links(), &|| progress.step());
+        leads::add(self, formal, &mut coverage);
+        let conflicts = coverage.conflicts.iter().map(|conflict| {
+            let [first, second] = conflict.requirements.map(|index| &self.requirements[index].id);
+            let who = if first == second { format!("{first} conflicts with itself") } else { format!("{first} and {second} conflict") };
+            let warning = Diagnostic::warning("conflict", &conflict.location, format!("{who}: {}", conflict.reason));
+            warning.help("state which has priority, or narrow one of the conditions").about(first).about(second)
+        });
+        let diagnostics = conflicts.chain(self.unearned_links(&coverage)).collect();
+        Checked { coverage, diagnostics }
+    }
+
+    fn unearned_links(&self, coverage: &Coverage) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        for (index, judged) in coverage.requirements.iter().enumerate() {
+            for pair in judged.pairs.iter().filter(|pair| pair.claimed) {
+                let (id, test, location) = (&self.requirements[index].id, &self.timelines[pair.test].id, &self.claims[&(index, pair.test)]);
+                let diagnostic = match pair.verdict {
+                    Verdict::Uncovered => Diagnostic::warning("unearned-link", location, format!("{test} claims {id} and meets none of its obligations")),
+                    Verdict::Contradicted => Diagnostic::warning("unearned-link", location, format!("{test} claims {id} and contradicts it")),
+                    Verdict::Undecided => Diagnostic::note("unproven-link", location, format!("{test} claims {id}, which is neither shown nor ruled out")),
+                    _ => continue,
+                };
+                diagnostics.push(diagnostic.help(&pair.reason).about(id));
+            }
+        }
+        diagnostics
+    }
+}

@@ -1,0 +1,366 @@
+//! Runs every test against the obligations that it touches, and sums the findings up into verdicts.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use shall_core::rule::Condition;
+use shall_core::timeline::{Timeline, Void};
+use shall_core::{Location, SignalId};
+
+use crate::judge::{Finding, Judge, Nearness, Outcome};
+use crate::model::{Driver, Model};
+use crate::obligation::Obligation;
+use crate::trace::Trace;
+
+/// How many tests are judged before their findings are summed up, which bounds the memory that findings take.
+const BATCH: usize = 512;
+/// The most tests that are listed as evidence for one obligation. All of them are listed under the requirement.
+const MAX_EVIDENCE: usize = 20;
+
+/// How far a requirement is tested, by one test or by all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// A check contradicts a rule.
+    Contradicted,
+    /// Every obligation is met.
+    Covered,
+    /// Some are met.
+    Partial,
+    /// Of a test only: none is shown met, but it resembles the requirement. Never coverage.
+    Likely,
+    /// None is met, and something that could matter was not understood.
+    Undecided,
+    /// Everything was understood and none is met.
+    Uncovered,
+    /// The text demands nothing.
+    Informative,
+}
+
+impl Verdict {
+    /// The verdicts that a requirement can have, in the order in which reports list them.
+    pub const OF_REQUIREMENTS: [Self; 6] = [Self::Covered, Self::Partial, Self::Uncovered, Self::Undecided, Self::Contradicted, Self::Informative];
+
+    /// The word for it.
+    pub fn word(self) -> &'static str {
+        ["contradicted", "covered", "partial", "likely", "undecided", "uncovered", "informative"][self as usize]
+    }
+
+    /// The verdict of a requirement that has this word.
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::OF_REQUIREMENTS.into_iter().find(|verdict| verdict.word().eq_ignore_ascii_case(word.trim()))
+    }
+
+    fn of(statuses: &[Status]) -> Self {
+        let count = |status| statuses.iter().filter(|&&other| other == status).count();
+        match count(Status::Met) {
+            _ if statuses.is_empty() => Self::Informative,
+            _ if count(Status::Contradicted) > 0 => Self::Contradicted,
+            met if met == statuses.len() => Self::Covered,
+            0 if count(Status::Undecided) > 0 => Self::Undecided,
+            0 => Self::Uncovered,
+            _ => Self::Partial,
+        }
+    }
+}
+
+/// How one obligation stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Status {
+    Met,
+    Unmet,
+    Contradicted,
+    Undecided,
+}
+
+impl Status {
+    /// The word for it.
+    pub fn word(self) -> &'static str {
+        ["met", "unmet", "contradicted", "undecided"][self as usize]
+    }
+
+    fn of(obligation: &Obligation, outcome: Option<Outcome>) -> Self {
+        match outcome {
+            Some(Outcome::Met) => Self::Met,
+            Some(Outcome::Contradicted) => Self::Contradicted,
+            Some(Outcome::Undecided | Outcome::Conflict(_)) => Self::Undecided,
+            _ if obligation.targets.is_empty() => Self::Undecided,
+            _ => Self::Unmet,
+        }
+    }
+}
+
+/// The steps of one test that bear on an obligation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Evidence {
+    /// The test's index.
+    pub test: usize,
+    /// Each step with its part; the deciding one comes first.
+    pub steps: Vec<(Location, String)>,
+}
+
+/// One obligation and how it stands against all tests.
+#[derive(Clone, Debug)]
+pub struct Standing {
+    /// The situation and what has to be checked in it.
+    pub text: String,
+    /// How it stands.
+    pub status: Status,
+    /// Why.
+    pub reason: String,
+    /// The checks that meet or contradict it.
+    pub evidence: Vec<Evidence>,
+    /// The nearest miss, if it is neither met nor contradicted.
+    pub nearest: Option<Evidence>,
+    /// What the evidence takes for granted.
+    pub assumptions: Vec<String>,
+    /// Whether it is undecided because of the requirement's own words.
+    pub is_unread: bool,
+}
+
+/// One requirement against one test.
+#[derive(Clone, Debug)]
+pub struct Pair {
+    /// The test's index.
+    pub test: usize,
+    /// The verdict for this test alone.
+    pub verdict: Verdict,
+    /// Whether somebody claims this link.
+    pub claimed: bool,
+    /// What keeps the test from covering the requirement, or why it is likely.
+    pub reason: String,
+}
+
+/// One requirement against all tests.
+#[derive(Clone, Debug)]
+pub struct Judged {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Its obligations.
+    pub obligations: Vec<Standing>,
+    /// The tests that contribute, contradict, could matter or claim a link.
+    pub pairs: Vec<Pair>,
+}
+
+/// Two requirements that demand different values at one check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    /// The indices of the two; both are the same where a requirement conflicts with itself.
+    pub requirements: [usize; 2],
+    /// The check.
+    pub location: Location,
+    /// What it expects, and what they demand.
+    pub reason: String,
+}
+
+/// The result of a check.
+#[derive(Clone, Debug)]
+pub struct Coverage {
+    /// One entry for each requirement, in their order.
+    pub requirements: Vec<Judged>,
+    /// The conflicts that tests run into, one for each two requirements.
+    pub conflicts: Vec<Conflict>,
+}
+
+impl Coverage {
+    /// How many requirements have this verdict.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.requirements.iter().filter(|judged| judged.verdict == verdict).count()
+    }
+
+    /// The covered requirements as a share of all that are not informative; zero where there are none.
+    pub fn percent(&self) -> f64 {
+        let (covered, all) = self.share();
+        100.0 * covered as f64 / all.max(1) as f64
+    }
+
+    /// The covered requirements, and all that are not informative.
+    pub fn share(&self) -> (usize, usize) {
+        (self.count(Verdict::Covered), self.requirements.len() - self.count(Verdict::Informative))
+    }
+}
+
+/// Finds the obligations that a test can bear on.
+struct Index {
+    by_response: FxHashMap<SignalId, Vec<usize>>,
+    /// Keyed by the one signal of the trigger that the fewest tests touch.
+    by_trigger: FxHashMap<SignalId, Vec<usize>>,
+    /// Those whose trigger is a lost message, which a test can bring about without touching a signal.
+    by_interruption: Vec<usize>,
+    /// The obligations of each requirement, which lie side by side.
+    of_requirement: Vec<std::ops::Range<usize>>,
+}
+
+impl Index {
+    fn new(model: &Model, timelines: &[Timeline]) -> Self {
+        let mut uses = vec![0_usize; model.signals.len()];
+        for operand in timelines.iter().flat_map(|timeline| &timeline.steps).flat_map(|step| step.action.operands()) {
+            uses[operand.signal.index()] += 1;
+        }
+        let end_of = |requirement| model.obligations.partition_point(|obligation| obligation.requirement < requirement);
+        let of_requirement = (0..model.specifications.len()).map(|requirement| end_of(requirement)..end_of(requirement + 1));
+        let mut index = Self { by_response: FxHashMap::default(), by_trigger: FxHashMap::default(), by_interruption: Vec::new(), of_requirement: of_requirement.collect() };
+        for (number, obligation) in model.obligations.iter().enumerate() {
+            for &target in &obligation.targets {
+                let case = &model.cases[target.case];
+                if let Some((signal, _)) = model.demand(target) {
+                    index.by_response.entry(signal).or_default().push(number);
+                }
+                let used = case.reads.iter().copied().filter(|signal| uses[signal.index()] > 0);
+                if let Some(rarest) = used.min_by_key(|signal| uses[signal.index()]) {
+                    index.by_trigger.entry(rarest).or_default().push(number);
+                }
+                if case.literals.iter().flat_map(Condition::leaves).any(|leaf| matches!(leaf, Condition::Missing(_))) {
+                    index.by_interruption.push(number);
+                }
+            }
+        }
+        index
+    }
+
+    fn candidates(&self, trace: &Trace, claimed: &[usize]) -> Vec<usize> {
+        let is_set_up = |&number: &usize| {
+            let is_known = |signal: &SignalId| trace.touches(*signal) || trace.model.assumed(*signal).is_some();
+            trace.model.obligations[number].targets.iter().any(|target| trace.model.cases[target.case].reads.iter().all(is_known))
+        };
+        let named = trace.mentions.iter().map(|(_, signal)| *signal).chain(trace.blurred.iter().map(|(signal, ..)| *signal));
+        let checked = trace.signals().filter(|&signal| !trace.observations(signal).is_empty()).chain(named);
+        let mut found: Vec<usize> = checked.filter_map(|signal| self.by_response.get(&signal)).flatten().copied().collect();
+        found.extend(trace.signals().filter_map(|signal| self.by_trigger.get(&signal)).flatten().copied().filter(is_set_up));
+        found.extend(self.by_interruption.iter().filter(|_| trace.interrupts()));
+        found.extend(claimed.iter().flat_map(|&requirement| self.of_requirement[requirement].clone()));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}
+
+/// What one test does for each obligation that it bears on, in the order of the obligations.
+fn judge_test(model: &Model, index: &Index, timeline: &Timeline, claimed: &[usize]) -> Vec<(usize, Finding)> {
+    if timeline.void.is_some() {
+        return Vec::new();
+    }
+    let trace = Trace::new(model, timeline);
+    let mut judges: FxHashMap<Driver, Option<Judge>> = FxHashMap::default();
+    let mut judge = |number: usize| {
+        let obligation = &model.obligations[number];
+        let mut find = |&target: &Driver| judges.entry(target).or_insert_with(|| Judge::new(&trace, target)).as_ref()?.find(obligation.aspect);
+        let own = |mut finding: Finding| {
+            if obligation.borrowed && finding.outcome > Outcome::Met {
+                finding.outcome = Outcome::Unmet(Nearness::WrongValue);
+            }
+            finding
+        };
+        Some((number, obligation.targets.iter().filter_map(&mut find).map(own).reduce(Finding::or_better)?))
+    };
+    index.candidates(&trace, claimed).into_iter().filter_map(&mut judge).collect()
+}
+
+/// The findings so far for one obligation.
+#[derive(Default)]
+struct Tally {
+    best: Option<(usize, Finding)>,
+    /// The tests whose finding is as good as the best, where that is met or contradicted.
+    evidence: Vec<Evidence>,
+}
+
+impl Tally {
+    fn add(&mut self, test: usize, finding: Finding) {
+        let so_far = self.best.as_ref().map(|(_, best)| best.outcome);
+        if Some(finding.outcome) > so_far {
+            self.evidence.clear();
+        }
+        if Some(finding.outcome) >= so_far && matches!(finding.outcome, Outcome::Met | Outcome::Contradicted) && self.evidence.len() < MAX_EVIDENCE {
+            self.evidence.push(Evidence { test, steps: finding.steps.clone() });
+        }
+        if self.best.as_ref().is_none_or(|(_, best)| finding.is_better_than(best)) {
+            self.best = Some((test, finding));
+        }
+    }
+
+    fn standing(self, obligation: &Obligation, model: &Model) -> Standing {
+        let status = Status::of(obligation, self.best.as_ref().map(|(_, finding)| finding.outcome));
+        let mut standing = Standing { text: obligation.text.clone(), status, reason: obligation.blocked.clone(), evidence: self.evidence, nearest: None, assumptions: Vec::new(), is_unread: obligation.targets.is_empty() };
+        if let Some((test, finding)) = self.best {
+            standing.nearest = standing.evidence.is_empty().then_some(Evidence { test, steps: finding.steps });
+            (standing.reason, standing.assumptions) = (finding.reason, finding.assumptions);
+        } else if let Some(name) = response_name(obligation, model) {
+            standing.reason = format!("no test checks {name}");
+        }
+        standing
+    }
+}
+
+fn response_name(obligation: &Obligation, model: &Model) -> Option<String> {
+    model.demand(*obligation.targets.first()?).map(|(signal, _)| model.signals.name(signal))
+}
+
+/// One requirement against one test, from the test's findings for the requirement's obligations.
+fn pair(model: &Model, obligations: std::ops::Range<usize>, timeline: &Timeline, findings: &[(usize, Finding)]) -> (Verdict, String) {
+    let finding = |number: usize| findings.binary_search_by_key(&number, |(number, _)| *number).ok().map(|at| &findings[at].1);
+    let status = |number: usize| Status::of(&model.obligations[number], finding(number).map(|finding| finding.outcome));
+    let verdict = Verdict::of(&obligations.clone().map(status).collect::<Vec<_>>());
+    let open = obligations.filter(|&number| status(number) != Status::Met);
+    let reason = match (&timeline.void, open.rev().max_by_key(|&number| finding(number).map(|finding| finding.outcome))) {
+        (Some(Void::Invalid), _) => "the test has an error, so it is evidence for nothing".to_owned(),
+        (Some(Void::NeverRuns(why)), _) => format!("the test never runs: {why}"),
+        (None, None) => String::new(),
+        (None, Some(number)) => match (finding(number), response_name(&model.obligations[number], model)) {
+            (Some(finding), _) => finding.reason.clone(),
+            (None, Some(name)) => format!("the test never checks {name}"),
+            (None, None) => model.obligations[number].blocked.clone(),
+        },
+    };
+    (verdict, reason)
+}
+
+/// Judges every requirement. `claims` are pairs of a requirement's index and a test's. `progress` is called once for
+/// each test, from any thread.
+pub fn check(model: &Model, timelines: &[Timeline], claims: &[(usize, usize)], progress: &(dyn Fn() + Sync)) -> Coverage {
+    let index = Index::new(model, timelines);
+    let mut claimed = vec![Vec::new(); timelines.len()];
+    claims.iter().for_each(|&(requirement, test)| claimed[test].push(requirement));
+    let mut tallies: Vec<Tally> = model.obligations.iter().map(|_| Tally::default()).collect();
+    let mut pairs: Vec<Vec<Pair>> = vec![Vec::new(); model.specifications.len()];
+    let mut conflicts = BTreeMap::new();
+    for first in (0..timelines.len()).step_by(BATCH) {
+        let judge = |test: usize| {
+            let findings = judge_test(model, &index, &timelines[test], &claimed[test]);
+            progress();
+            (test, findings)
+        };
+        let batch: Vec<_> = (first..timelines.len().min(first + BATCH)).into_par_iter().map(judge).collect();
+        for (test, findings) in batch {
+            let telling = findings.iter().filter(|(_, finding)| finding.outcome >= Outcome::Undecided);
+            let mut related: Vec<_> = telling.map(|(number, _)| model.obligations[*number].requirement).chain(claimed[test].iter().copied()).collect();
+            related.sort_unstable();
+            related.dedup();
+            for requirement in related {
+                let (verdict, reason) = pair(model, index.of_requirement[requirement].clone(), &timelines[test], &findings);
+                pairs[requirement].push(Pair { test, verdict, claimed: claimed[test].contains(&requirement), reason });
+            }
+            for (number, finding) in findings {
+                if let (Outcome::Conflict(other), Some((location, _))) = (finding.outcome, finding.steps.first()) {
+                    let requirements = [model.obligations[number].requirement, model.compiled(other).requirement];
+                    let key = (requirements[0].min(requirements[1]), requirements[0].max(requirements[1]));
+                    conflicts.entry(key).or_insert_with(|| Conflict { requirements, location: location.clone(), reason: finding.reason.clone() });
+                }
+                tallies[number].add(test, finding);
+            }
+        }
+    }
+    let mut standings = tallies.into_iter().zip(&model.obligations).map(|(tally, obligation)| tally.standing(obligation, model));
+    let judged = |(range, mut pairs): (&std::ops::Range<usize>, Vec<Pair>)| {
+        let obligations: Vec<Standing> = standings.by_ref().take(range.len()).collect();
+        let statuses: Vec<_> = obligations.iter().map(|obligation| obligation.status).collect();
+        // A test that only could matter is of no interest once other tests have decided everything.
+        pairs.retain(|pair| pair.claimed || pair.verdict != Verdict::Undecided || statuses.contains(&Status::Undecided));
+        pairs.sort_by_key(|pair| (pair.verdict, pair.test));
+        Judged { verdict: Verdict::of(&statuses), obligations, pairs }
+    };
+    Coverage { requirements: index.of_requirement.iter().zip(pairs).map(judged).collect(), conflicts: conflicts.into_values().collect() }
+}

@@ -1,0 +1,159 @@
+//! Judges one response of one case against one test.
+
+mod absence;
+mod contradiction;
+mod evidence;
+mod flashing;
+mod timing;
+
+use shall_core::rule::Demand;
+use shall_core::{Location, SignalId};
+
+use crate::model::{CaseId, Driver, Model};
+use crate::obligation::Aspect;
+use crate::trace::{Episode, Observation, Trace};
+
+/// How near an unmet obligation came to being met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Nearness {
+    Unrelated,
+    /// The response is checked with this many parts of the trigger true.
+    NoTrigger(usize),
+    NoCheck,
+    NotYetTriggered,
+    WrongValue,
+    WeakCheck,
+    NoProof,
+    WrongTime,
+}
+
+/// What a test does for an obligation, from the least telling to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    Unmet(Nearness),
+    Undecided,
+    Met,
+    /// A check contradicts the rule, and this case of another rule demands that check.
+    Conflict(CaseId),
+    Contradicted,
+}
+
+/// An outcome with its grounds.
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub outcome: Outcome,
+    pub reason: String,
+    /// The steps concerned, each with its part; the deciding check comes first.
+    pub steps: Vec<(Location, String)>,
+    pub assumptions: Vec<String>,
+}
+
+impl Finding {
+    fn new(outcome: Outcome, location: &Location, reason: String) -> Self {
+        Self { outcome, steps: vec![(location.clone(), reason.clone())], reason: format!("{location} {reason}"), assumptions: Vec::new() }
+    }
+
+    /// A near miss at a step. The reason goes on from the step's place: "checks ...".
+    fn miss(nearness: Nearness, location: &Location, reason: String) -> Self {
+        Self::new(Outcome::Unmet(nearness), location, reason)
+    }
+
+    fn also(mut self, location: &Location, part: impl Into<String>) -> Self {
+        self.steps.push((location.clone(), part.into()));
+        self
+    }
+
+    pub(crate) fn is_better_than(&self, other: &Self) -> bool {
+        let rank = |finding: &Self| (finding.outcome, finding.outcome == Outcome::Met && finding.assumptions.is_empty());
+        rank(self) > rank(other)
+    }
+
+    /// The more telling of two findings, and the earlier one where they tie.
+    pub(crate) fn or_better(self, other: Self) -> Self {
+        if other.is_better_than(&self) { other } else { self }
+    }
+}
+
+fn best(findings: impl IntoIterator<Item = Finding>) -> Option<Finding> {
+    findings.into_iter().reduce(Finding::or_better)
+}
+
+/// The checks of one episode, sorted by what they say of the response.
+struct Survey<'t> {
+    episode: Episode,
+    /// The checks made while the trigger is true.
+    seen: Vec<&'t Observation>,
+    /// Those that show the response, with what they assume.
+    present: Vec<(&'t Observation, Vec<String>)>,
+    /// Those that show its opposite.
+    absent: Vec<&'t Observation>,
+    /// Why the others show nothing.
+    miss: Option<Finding>,
+}
+
+pub(crate) struct Judge<'t> {
+    trace: &'t Trace<'t>,
+    model: &'t Model<'t>,
+    driver: Driver,
+    signal: SignalId,
+    demand: &'t Demand,
+    name: String,
+    surveys: Vec<Survey<'t>>,
+}
+
+impl<'t> Judge<'t> {
+    pub(crate) fn new(trace: &'t Trace<'t>, driver: Driver) -> Option<Self> {
+        let model = trace.model;
+        let (signal, demand) = model.demand(driver)?;
+        let mut judge = Self { trace, model, driver, signal, demand, name: model.signals.name(signal), surveys: Vec::new() };
+        judge.surveys = trace.episodes(driver.case).iter().map(|episode| judge.survey(episode)).collect();
+        Some(judge)
+    }
+
+    /// What the test does for one aspect of the response.
+    pub(crate) fn find(&self, aspect: Aspect) -> Option<Finding> {
+        let each = self.surveys.iter().filter_map(|survey| {
+            let finding = match aspect {
+                Aspect::Value => self.contradiction(survey).or_else(|| self.value(survey)),
+                _ => match self.value(survey) {
+                    Some(value) if value.outcome == Outcome::Met => Some(self.timed(aspect, survey, value)),
+                    other => other,
+                },
+            }?;
+            Some(self.with_trigger(finding, &survey.episode))
+        });
+        let found = best(each);
+        if found.as_ref().is_some_and(|finding| finding.outcome >= Outcome::Met) { found } else { best(found.into_iter().chain(self.absence())) }
+    }
+
+    fn value(&self, survey: &Survey) -> Option<Finding> {
+        if let Demand::Flashes(flashing) = self.demand {
+            return self.flashes(flashing, survey);
+        }
+        let met = survey.present.iter().map(|(check, assumptions)| self.met(check, assumptions, String::new()));
+        best(met).or_else(|| survey.miss.clone())
+    }
+
+    fn met(&self, check: &Observation, assumptions: &[String], when: String) -> Finding {
+        Finding { assumptions: assumptions.to_vec(), ..Finding::new(Outcome::Met, &check.location, self.checks(check) + &when) }
+    }
+
+    /// "checks WashPump = On".
+    fn checks(&self, check: &Observation) -> String {
+        let verb = match (check.awaited, check.length == Default::default()) {
+            (true, _) => "awaits",
+            (false, true) => "checks",
+            (false, false) => "holds",
+        };
+        format!("{verb} {} {}", self.name, check.shown)
+    }
+
+    fn with_trigger(&self, finding: Finding, episode: &Episode) -> Finding {
+        let reads = &self.model.cases[self.driver.case].reads;
+        let facts = reads.iter().filter_map(|&signal| self.trace.history(signal, episode.start).last());
+        let cause = facts.filter(|fact| fact.at == episode.start).map(|fact| &fact.location).next();
+        let location = cause.unwrap_or(&self.trace.moments[episode.start].location);
+        let is_new = episode.before.is_some() && location.line > 0 && finding.steps.iter().all(|(step, _)| step != location);
+        if is_new { finding.also(location, "the trigger") } else { finding }
+    }
+}

@@ -1,0 +1,230 @@
+//! The JSON documents. Fields may be added to them; none may be changed or removed.
+
+use serde_json::{Map, Value, json};
+use shall_core::timeline::{Action, Operand, Step, Void};
+use shall_core::{Diagnostic, Direction, Num, Signal};
+use shall_english::UnknownPhrase;
+use shall_project::{Discovery, Formal, Formalized, Origin, Project, Role};
+use shall_verify::{Coverage, Evidence, Judged, Verdict};
+
+use crate::suggest;
+
+const SCHEMA: u32 = 1;
+
+/// A whole document: the schema's version, the fields of `body`, and the diagnostics.
+pub fn document<'a>(body: Value, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Value {
+    let mut fields = Map::from_iter([("schema".to_owned(), SCHEMA.into())]);
+    if let Value::Object(body) = body {
+        fields.extend(body);
+    }
+    fields.insert("diagnostics".to_owned(), diagnostics.into_iter().map(diagnostic).collect());
+    fields.into()
+}
+
+fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    json!({
+        "code": diagnostic.code,
+        "severity": diagnostic.severity,
+        "message": diagnostic.message,
+        "file": &*diagnostic.location.file,
+        "line": diagnostic.location.line.max(1),
+        "help": diagnostic.help,
+        "requirements": diagnostic.requirements,
+    })
+}
+
+fn number(value: Num) -> Value {
+    value.to_integer().and_then(|whole| i64::try_from(whole).ok()).map_or_else(|| value.to_f64().into(), Value::from)
+}
+
+/// The fields that every document has for a requirement, followed by those of `more`.
+fn requirement(project: &Project, index: usize, more: Value) -> Value {
+    let requirement = &project.requirements[index];
+    let attributes: Map<_, _> = requirement.attributes.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
+    let mut fields = json!({
+        "id": requirement.id,
+        "text": requirement.text,
+        "file": &*requirement.location.file,
+        "line": requirement.location.line,
+        "title": requirement.title,
+        "section": requirement.section,
+        "attributes": attributes,
+    });
+    if let (Value::Object(fields), Value::Object(more)) = (&mut fields, more) {
+        fields.extend(more);
+    }
+    fields
+}
+
+fn rules(project: &Project, formalized: &Formalized) -> Vec<String> {
+    formalized.readable().map(|statement| statement.text(&project.signals)).collect()
+}
+
+fn origin(formalized: &Formalized) -> &'static str {
+    match formalized.origin {
+        Origin::English => "english",
+        Origin::Hand(_) => "hand",
+        Origin::Suspect(..) => "suspect",
+    }
+}
+
+fn judged(project: &Project, formalized: &Formalized, judged: &Judged) -> Value {
+    let evidence = |evidence: &Evidence| {
+        let step = |(location, note): &(shall_core::Location, String)| json!({"file": &*location.file, "line": location.line, "note": note});
+        let first = evidence.steps.first().map(|(location, _)| location);
+        json!({
+            "test": project.timelines[evidence.test].id,
+            "file": first.map(|location| &*location.file),
+            "line": first.map(|location| location.line),
+            "steps": evidence.steps.iter().map(step).collect::<Value>(),
+        })
+    };
+    let obligations = judged.obligations.iter().map(|obligation| {
+        json!({
+            "text": obligation.text,
+            "status": obligation.status,
+            "reason": obligation.reason,
+            "evidence": obligation.evidence.iter().map(evidence).collect::<Value>(),
+            "nearest": obligation.nearest.as_ref().map(evidence),
+            "assumptions": obligation.assumptions,
+        })
+    });
+    let tests = judged.pairs.iter().map(|pair| json!({"test": project.timelines[pair.test].id, "verdict": pair.verdict, "claimed": pair.claimed, "reason": pair.reason}));
+    json!({
+        "verdict": judged.verdict,
+        "origin": origin(formalized),
+        "rules": rules(project, formalized),
+        "unread": formalized.reading.unread(),
+        "obligations": obligations.collect::<Value>(),
+        "tests": tests.collect::<Value>(),
+    })
+}
+
+/// The body of `check` and of `explain`, for the chosen requirements.
+pub fn check(project: &Project, formal: &Formal, coverage: &Coverage, chosen: &[usize]) -> Value {
+    let mut summary: Map<_, _> = Verdict::OF_REQUIREMENTS.iter().map(|&verdict| (verdict.word().to_owned(), coverage.count(verdict).into())).collect();
+    summary.insert("coverage".to_owned(), coverage.percent().into());
+    let one = |&index: &usize| requirement(project, index, judged(project, &formal.requirements[index], &coverage.requirements[index]));
+    json!({"summary": summary, "requirements": chosen.iter().map(one).collect::<Value>()})
+}
+
+/// The body of `formalize`.
+pub fn formalize(project: &Project, formal: &Formal, chosen: &[usize]) -> Value {
+    let one = |&index: &usize| {
+        let (formalized, text) = (&formal.requirements[index], &project.requirements[index].text);
+        let reading = &formalized.reading;
+        let mark = |mark: &shall_english::Mark| json!({"use": mark.used_as.word(), "text": text.get(mark.span.clone()), "start": mark.span.start, "end": mark.span.end});
+        let more = json!({
+            "status": formalized.status(),
+            "origin": origin(formalized),
+            "rules": rules(project, formalized),
+            "unread": reading.unread(),
+            "structure": reading.statements.iter().map(|statement| statement.text(&project.signals)).collect::<Value>(),
+            "plain": formalized.readable().map(|statement| shall_english::say(statement, &project.signals)).collect::<Value>(),
+            "words": reading.marks.iter().map(mark).collect::<Value>(),
+        });
+        requirement(project, index, more)
+    };
+    json!({"requirements": chosen.iter().map(one).collect::<Value>()})
+}
+
+fn signal(signal: &Signal) -> Value {
+    let numbered = signal.labels.iter().filter(|label| !label.value.is_symbol());
+    json!({
+        "name": signal.name,
+        "message": signal.message,
+        "min": signal.min.map(number),
+        "max": signal.max.map(number),
+        "step": signal.step.map(number),
+        "factor": signal.scaling.map(|(factor, _)| number(factor)),
+        "offset": signal.scaling.map(|(_, offset)| number(offset)),
+        "unit": signal.unit,
+        "initial": signal.initial.map(number),
+        "values": numbered.map(|label| (label.value.to_string(), label.name.as_str().into())).collect::<Map<_, _>>(),
+        "labels": signal.labels.iter().map(|label| label.name.as_str()).collect::<Value>(),
+        "direction": signal.direction.map(|direction| if direction == Direction::In { "in" } else { "out" }),
+        "senders": signal.senders,
+        "receivers": signal.receivers,
+        "cycle_time_ms": signal.cycle_time.map(milliseconds),
+        "description": signal.description,
+        "learnt": signal.learnt,
+        "file": &*signal.location.file,
+        "line": signal.location.line,
+    })
+}
+
+fn milliseconds(time: shall_core::Duration) -> Value {
+    number(time.seconds() * Num::int(1000))
+}
+
+/// One entry for each signal that a step is about.
+fn steps(project: &Project, step: &Step<Operand>) -> Vec<Value> {
+    let (time, name) = match &step.action {
+        Action::Wait(time) | Action::Await { timeout: time, .. } | Action::Hold { duration: time, .. } => (Some(*time), None),
+        Action::Stop(name) | Action::Start(name) => (None, Some(name)),
+        Action::Opaque(call) => (None, Some(&call.name)),
+        _ => (None, None),
+    };
+    let entry = |operand: Option<&Operand>| {
+        json!({
+            "kind": step.action.kind(),
+            "signal": operand.map(|operand| &project.signals[operand.signal].name),
+            "value": operand.map(|operand| &operand.shown),
+            "ms": time.map(milliseconds),
+            "name": name,
+            "file": &*step.location.file,
+            "line": operand.map_or(step.location.line, |operand| operand.line),
+        })
+    };
+    match step.action.operands() {
+        [] => vec![entry(None)],
+        operands => operands.iter().map(|operand| entry(Some(operand))).collect(),
+    }
+}
+
+/// The body of `inspect`.
+pub fn inspect(project: &Project) -> Value {
+    let mut claims = vec![Vec::new(); project.timelines.len()];
+    project.claimed_links().into_iter().for_each(|(requirement, test)| claims[test].push(&project.requirements[requirement].id));
+    let tests = project.timelines.iter().zip(claims).map(|(timeline, claims)| {
+        json!({
+            "id": timeline.id,
+            "file": &*timeline.location.file,
+            "line": timeline.location.line,
+            "state": match timeline.void { None => "runs", Some(Void::Invalid) => "invalid", Some(Void::NeverRuns(_)) => "never runs" },
+            "claims": claims,
+            "steps": timeline.steps.iter().flat_map(|step| steps(project, step)).collect::<Value>(),
+        })
+    });
+    let calls = suggest::opaque_calls(&project.timelines).into_iter().map(|opaque| {
+        json!({"name": opaque.call.name, "uses": opaque.uses, "tests": opaque.tests, "file": &*opaque.first.file, "line": opaque.first.line, "toml": suggest::call_line(opaque.call)})
+    });
+    json!({
+        "requirements": (0..project.requirements.len()).map(|index| requirement(project, index, Value::Null)).collect::<Value>(),
+        "signals": project.signals.iter().map(|(_, one)| signal(one)).collect::<Value>(),
+        "tests": tests.collect::<Value>(),
+        "calls": calls.collect::<Value>(),
+    })
+}
+
+/// The body of `terms`.
+pub fn terms(project: &Project, phrases: &[UnknownPhrase]) -> Value {
+    let one = |phrase: &UnknownPhrase| {
+        let candidates = phrase.candidates.iter().map(|candidate| json!({"signal": project.signals.name(candidate.signal), "score": (candidate.score * 100.0).round() / 100.0}));
+        json!({
+            "phrase": phrase.phrase,
+            "blocks": phrase.requirements.len(),
+            "requirements": phrase.requirements.iter().map(|&index| project.requirements[index].id.as_str()).collect::<Value>(),
+            "tie": phrase.is_tie,
+            "candidates": candidates.collect::<Value>(),
+            "toml": suggest::term_line(phrase, &project.signals),
+        })
+    };
+    json!({"terms": phrases.iter().map(one).collect::<Value>()})
+}
+
+/// The body of `init`.
+pub fn init(discovery: &Discovery, file: &str) -> Value {
+    let roles = Role::ALL.into_iter().map(|role| (role.key().to_owned(), discovery.paths(role).into()));
+    [("file".to_owned(), file.into())].into_iter().chain(roles).collect::<Map<_, _>>().into()
+}

@@ -1,0 +1,81 @@
+//! Lines that a user can paste into `shall.toml` or a rule file.
+
+use std::collections::BTreeMap;
+
+use shall_core::timeline::{Action, Call, Timeline};
+use shall_core::{Location, Signals};
+use shall_english::UnknownPhrase;
+use shall_project::{Formal, Project, RULES_HEADER, rule_entry};
+
+use crate::text::clean;
+
+/// A TOML string. JSON's escapes are a subset of TOML's.
+fn toml_string(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// A line for `[terms]`, with the best candidate; commented out where there is none to trust.
+pub(crate) fn term_line(phrase: &UnknownPhrase, signals: &Signals) -> String {
+    let names: Vec<_> = phrase.candidates.iter().map(|candidate| toml_string(&signals.name(candidate.signal))).collect();
+    let key = toml_string(&phrase.phrase);
+    match &names[..] {
+        [] => format!("# {key} = \"\""),
+        _ if phrase.is_tie && phrase.phrase.ends_with('s') => format!("{key} = [{}]", names.join(", ")),
+        [best, ..] => format!("{key} = {best}"),
+    }
+}
+
+/// A function or keyword that tests call and that was not understood.
+pub(crate) struct OpaqueCall<'a> {
+    pub call: &'a Call,
+    pub first: &'a Location,
+    pub uses: usize,
+    pub tests: usize,
+}
+
+/// The opaque calls, those in the most tests first.
+pub(crate) fn opaque_calls(timelines: &[Timeline]) -> Vec<OpaqueCall<'_>> {
+    let mut calls: BTreeMap<&str, (OpaqueCall, usize)> = BTreeMap::new();
+    for (index, timeline) in timelines.iter().enumerate() {
+        for step in &timeline.steps {
+            if let Action::Opaque(call @ Call { prose: None, .. }) = &step.action {
+                let (entry, last_test) = calls.entry(&call.name).or_insert((OpaqueCall { call, first: &step.location, uses: 0, tests: 1 }, index));
+                entry.uses += 1;
+                entry.tests += usize::from(std::mem::replace(last_test, index) != index);
+            }
+        }
+    }
+    let mut calls: Vec<_> = calls.into_values().map(|(call, _)| call).collect();
+    calls.sort_by_key(|call| std::cmp::Reverse((call.tests, call.uses)));
+    calls
+}
+
+/// A line for `[calls]`, going by the call's name and arguments. A guess that cannot be told from the name is commented
+/// out, because calling a step "nothing" can raise a verdict.
+pub(crate) fn call_line(call: &Call) -> String {
+    let words = shall_english::stems(&call.name);
+    let has = |stems: &[&str]| words.iter().any(|word| stems.contains(&word.as_str()));
+    let meaning = match call.arguments.len() {
+        3.. if has(&["await", "wait", "expect"]) => "await {0} = {1} within {2} s",
+        2.. if has(&["check", "verifi", "assert", "expect", "should", "compar"]) => "check {0} = {1}",
+        2.. if has(&["set", "write", "send", "put", "updat"]) => "set {0} = {1}",
+        1.. if has(&["get", "read"]) => "get {0}",
+        1 if has(&["wait", "sleep", "delay", "paus"]) => "wait {0} ms",
+        _ if has(&["log", "print", "comment", "trace"]) => "nothing",
+        _ => return format!("# {} = \"nothing\"", toml_string(&call.name)),
+    };
+    format!("{} = \"{meaning}\"", toml_string(&call.name))
+}
+
+/// A rule file with an entry for each chosen requirement, to be edited by hand.
+pub fn rule_file(project: &Project, formal: &Formal, chosen: &[usize]) -> String {
+    let mut text = format!("{RULES_HEADER}\n");
+    for &index in chosen {
+        let (requirement, reading) = (&project.requirements[index], &formal.requirements[index].reading);
+        text += &format!("\n{}\n", clean(&rule_entry(requirement)));
+        text.extend(requirement.text.lines().map(|line| format!("# {}\n", clean(line))));
+        text.extend(reading.informative.then_some("informative\n"));
+        text.extend(reading.statements.iter().map(|statement| clean(&statement.text(&project.signals)) + "\n"));
+    }
+    text
+}

@@ -1,0 +1,179 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use shall_project::{Request, Role};
+use shall_verify::Verdict;
+
+/// Tells whether tests really check English requirements, with evidence by line.
+#[derive(Debug, Parser)]
+#[command(version, after_help = "Exit status: 0 the command ran; 1 a gate failed; 2 bad usage, or an input could not be read.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Find the inputs in a folder and write shall.toml
+    Init {
+        /// The folder to search
+        #[arg(default_value = ".", value_name = "DIR")]
+        folder: PathBuf,
+        /// Replace an existing shall.toml
+        #[arg(long)]
+        force: bool,
+        /// The form of the report
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Give a verdict for every requirement
+    Check {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        report: Report,
+        #[command(flatten)]
+        gate: Gate,
+    },
+    /// Show one requirement: its text, rules, obligations, evidence and nearest misses
+    Explain {
+        /// The requirement's id
+        id: String,
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Show how the inputs were read
+    Inspect {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Show each requirement with the words read and its rules
+    Formalize {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Only this requirement (repeatable)
+        #[arg(long)]
+        id: Vec<String>,
+        /// The form of the report
+        #[arg(long, value_enum, default_value_t)]
+        format: RulesFormat,
+        #[command(flatten)]
+        destination: Destination,
+    },
+    /// List the unknown phrases, with candidate signals and lines for [terms]
+    Terms {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Score a corpus against its known answers, and list each disagreement
+    Score {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Verdicts for pairs [default: labels.csv in DIR]
+        #[arg(long, value_name = "FILE")]
+        labels: Option<PathBuf>,
+        /// The true links [default: claims.csv in DIR]
+        #[arg(long, value_name = "FILE")]
+        claims: Option<PathBuf>,
+        #[command(flatten)]
+        report: Report,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Inputs {
+    /// The folder that holds shall.toml
+    #[arg(default_value = ".", value_name = "DIR")]
+    pub folder: PathBuf,
+    /// A file or folder of requirements, in place of those in shall.toml (repeatable)
+    #[arg(long, value_name = "PATH")]
+    requirements: Vec<PathBuf>,
+    /// A file or folder of signal databases, in place of those in shall.toml (repeatable)
+    #[arg(long, value_name = "PATH")]
+    signals: Vec<PathBuf>,
+    /// A file or folder of tests, in place of those in shall.toml (repeatable)
+    #[arg(long, value_name = "PATH")]
+    tests: Vec<PathBuf>,
+    /// A file or folder of claimed links, in place of those in shall.toml (repeatable)
+    #[arg(long, value_name = "PATH")]
+    links: Vec<PathBuf>,
+    /// Which situations have to be tested
+    #[arg(long, value_enum, default_value_t)]
+    level: Level,
+}
+
+impl Inputs {
+    pub fn request(&self) -> Request {
+        let given = [(Role::Requirements, &self.requirements), (Role::Signals, &self.signals), (Role::Tests, &self.tests), (Role::Links, &self.links)];
+        let overrides = given.into_iter().filter(|(_, paths)| !paths.is_empty()).map(|(role, paths)| (role, paths.clone()));
+        Request { folder: self.folder.clone(), overrides: overrides.collect() }
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Report {
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub destination: Destination,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Destination {
+    /// Write the report to a file
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Show everything, not only what matters most
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Gate {
+    /// Exit with 1 if a requirement has one of these verdicts
+    #[arg(long, value_name = "VERDICT,...", value_delimiter = ',', value_parser = verdict)]
+    pub fail_on: Vec<Verdict>,
+    /// Exit with 1 if less than this share of the requirements is covered
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub min_coverage: Option<f64>,
+}
+
+fn verdict(word: &str) -> Result<Verdict, String> {
+    Verdict::parse(word).ok_or_else(|| format!("the verdicts are {}", Verdict::OF_REQUIREMENTS.map(Verdict::word).join(", ")))
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches(['%', ' ']).parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).ok_or("give a number from 0 to 100")
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+enum Level {
+    /// Each alternative, response and time that the requirement states
+    #[default]
+    Stated,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum RulesFormat {
+    #[default]
+    Text,
+    Json,
+    /// A rule file, to edit by hand
+    Rules,
+}

@@ -1,6 +1,7 @@
-//! "Right side: analogous to R1 to R4": the other requirements' texts, read with the sides swapped.
+//! Requirements that borrow from others: "analogous to R1" with the sides swapped, and "all other conditions of R1".
 
 use shall_core::Requirement;
+use shall_core::rule::{Condition, Statement};
 
 use crate::lexicon::Lexicon;
 use crate::reading::{self, Mark, Reading, Use};
@@ -65,11 +66,37 @@ pub(crate) fn read(requirement: &Requirement, all: &[Requirement], lexicon: &Lex
         if text != source.text {
             let mirrored = reading::read(&requirement.id, &text, lexicon);
             reading.statements.extend(mirrored.statements);
-            reading.unread_signals.extend(mirrored.unread_signals);
-            reading.mentioned.extend(mirrored.mentioned);
+            reading.mentions.extend(mirrored.mentions);
         }
     }
     (!reading.statements.is_empty()).then_some(reading)
+}
+
+const OTHER_CONDITIONS: &str = "the other conditions of ";
+
+/// Stands for the conditions of another requirement until all have been read.
+pub(crate) fn other_conditions_of(id: &str) -> Condition {
+    Condition::Unread(format!("{OTHER_CONDITIONS}{id}"))
+}
+
+/// Fills in "the other conditions": those of the named requirement's first rule, on signals that this rule leaves alone.
+pub(crate) fn borrow_conditions(requirements: &[Requirement], readings: &mut [Reading]) {
+    for index in 0..readings.len() {
+        let mut statements = std::mem::take(&mut readings[index].statements);
+        for statement in statements.iter_mut().filter(|statement| statement.unread().iter().any(|clause| clause.starts_with(OTHER_CONDITIONS))) {
+            let Statement::Rule(rule) = statement else { continue };
+            let own = rule.condition().signals();
+            let borrowed = |leaf: &Condition| {
+                let id = leaf.as_unread()?.strip_prefix(OTHER_CONDITIONS)?;
+                let Statement::Rule(source) = readings[requirements.iter().position(|other| other.id == id)?].statements.first()? else { return None };
+                Some(Condition::all(source.condition().conjuncts().iter().filter(|part| !part.signals().iter().any(|signal| own.contains(signal))).cloned()))
+            };
+            for condition in [&mut rule.scope, &mut rule.trigger] {
+                *condition = condition.map_leaves(&|leaf| borrowed(leaf).unwrap_or_else(|| leaf.clone()));
+            }
+        }
+        readings[index].statements = statements;
+    }
 }
 
 #[cfg(test)]

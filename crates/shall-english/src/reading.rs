@@ -9,8 +9,9 @@ use shall_core::{Requirement, SignalId};
 use crate::assemble::{Assembly, Text};
 use crate::clause::{Context, Parser, Tie};
 use crate::lexicon::Lexicon;
-use crate::search::{Joint, Link, Part, Piece, search};
-use crate::segment::{Sentence, is_heading, segment};
+use crate::search::{Part, Piece};
+use crate::sentence::{cover, restate};
+use crate::segment::{is_heading, segment};
 use crate::token::{Token, Tokens, span_of, tokenize};
 use crate::vocabulary::VOCABULARY;
 use crate::{analogy, states, terms};
@@ -71,10 +72,8 @@ pub struct Reading {
     pub ties: Vec<Tie>,
     /// The phrases in unread clauses that have no meaning yet.
     pub unknown: Vec<Range<usize>>,
-    /// The signals that unread responses name.
-    pub unread_signals: Vec<SignalId>,
-    /// The signals that any unread clause names.
-    pub mentioned: Vec<SignalId>,
+    /// The signals that each unread clause names.
+    pub mentions: Vec<(String, Vec<SignalId>)>,
     /// The choices made.
     pub remarks: Vec<Remark>,
 }
@@ -114,6 +113,7 @@ pub fn read_all(requirements: &[Requirement], lexicon: &mut Lexicon, progress: &
             *reading = read_one(requirement, lexicon);
         }
     });
+    analogy::borrow_conditions(requirements, &mut readings);
     readings
 }
 
@@ -141,19 +141,17 @@ pub(crate) fn read(id: &str, text: &str, lexicon: &Lexicon) -> Reading {
     let segments = segment(tokens);
     let mut context = Context::default();
     for sentence in &segments.sentences {
-        let parser = Parser::new(&sentence.tokens, lexicon);
-        let mut pieces = search(&parser, id, &mut context);
+        let (tokens, mut pieces, ties) = cover(sentence, id, &mut context, lexicon);
+        let parser = Parser::new(&tokens, lexicon);
+        parser.ties.replace(ties);
         let restated = restate(&mut pieces, sentence, &parser);
-        pieces.iter().for_each(|piece| reading.account(piece, &parser));
+        let text = Text { source: text, tokens: &tokens };
+        pieces.iter().for_each(|piece| reading.account(piece, &parser, &text));
         reading.marks.extend(restated);
-        assembly.sentence(&pieces, &Text { source: text, tokens: &sentence.tokens });
+        assembly.sentence(&pieces, &text);
     }
-    reading.marks.splice(0..0, segments.skipped.iter().map(|span| Mark { span: span.clone(), used_as: Use::Skipped }));
+    reading.marks.extend(segments.skipped.iter().map(|span| Mark { span: span.clone(), used_as: Use::Skipped }));
     reading.marks = without_overlap(std::mem::take(&mut reading.marks));
-    for ids in [&mut reading.unread_signals, &mut reading.mentioned] {
-        ids.sort_unstable();
-        ids.dedup();
-    }
     reading.remarks.extend(assembly.is_mixed.then_some(Remark::MixedAndOr));
     reading.remarks.extend(assembly.has_inherited.then_some(Remark::InheritedCondition));
     reading.informative = assembly.statements.is_empty() && (assembly.has_unspecified || !segments.skipped.is_empty());
@@ -161,7 +159,7 @@ pub(crate) fn read(id: &str, text: &str, lexicon: &Lexicon) -> Reading {
 }
 
 impl Reading {
-    fn account(&mut self, piece: &Piece, parser: &Parser) {
+    fn account(&mut self, piece: &Piece, parser: &Parser, text: &Text) {
         let span = span_of(&parser.tokens[piece.tokens.clone()]);
         let used_as = match &piece.part {
             part if part.is_unread() => Use::Unread,
@@ -173,9 +171,7 @@ impl Reading {
             _ => return,
         };
         if used_as == Use::Unread {
-            let mentioned = parser.mentions(piece.tokens.clone());
-            self.unread_signals.extend(mentioned.iter().filter(|_| !matches!(piece.part, Part::UnreadCondition)).filter(|&&signal| !parser.lexicon.is_input(signal)));
-            self.mentioned.extend(mentioned);
+            self.mentions.push((text.quote(piece), parser.mentions(piece.tokens.clone())));
             self.unknown.extend(terms::phrases_without_meaning(parser, piece.tokens.clone()));
             for tie in parser.ties.borrow().iter().filter(|tie| span.start <= tie.span.start && tie.span.end <= span.end) {
                 self.ties.retain(|known| !(tie.span.start <= known.span.start && known.span.end <= tie.span.end));
@@ -202,35 +198,6 @@ fn without_overlap(mut marks: Vec<Mark>) -> Vec<Mark> {
         placed.sort_by_key(|mark| mark.span.start);
     }
     placed
-}
-
-/// Adds the responses that follow "i.e." after a response. They stand in for unread words before them that name no
-/// other signal, since the text says that they mean the same.
-fn restate(pieces: &mut Vec<Piece>, sentence: &Sentence, parser: &Parser) -> Vec<Mark> {
-    let mut marks = Vec::new();
-    for (place, tokens) in &sentence.restatements {
-        let span_at = |piece: &Piece| span_of(&sentence.tokens[piece.tokens.clone()]);
-        let Some(host) = pieces.iter().rposition(|piece| !piece.tokens.is_empty() && span_at(piece).start < *place) else { continue };
-        let inner = search(&Parser::new(tokens, parser.lexicon), "", &mut Context::default());
-        let is_plain = inner.iter().all(|piece| matches!(piece.part, Part::Response(..) | Part::Joint(Joint { link: Link::And | Link::None, .. })));
-        if !is_plain || !matches!(pieces[host].part, Part::Response(..) | Part::UnreadResponse | Part::Stray) {
-            continue;
-        }
-        let responses: Vec<_> = inner.into_iter().map(|piece| piece.part).filter(Part::is_main).collect();
-        let restated: Vec<_> = responses.iter().flat_map(|part| if let Part::Response(_, clause) = part { clause.claim.signals() } else { Vec::new() }).collect();
-        let has_other_response = pieces[..host].iter().any(|piece| matches!(piece.part, Part::Response(..)));
-        for piece in pieces[..=host].iter_mut().rev().take_while(|piece| !matches!(piece.part, Part::Marker(_) | Part::Condition(..) | Part::UnreadCondition)) {
-            let named = parser.mentions(piece.tokens.clone());
-            if piece.part.is_unread() && has_other_response && !named.is_empty() && named.iter().all(|signal| restated.contains(signal)) {
-                piece.part = Part::Purpose;
-            }
-        }
-        let end = pieces[host].tokens.end;
-        let and = Part::Joint(Joint { has_comma: false, link: Link::And });
-        pieces.splice(host + 1..host + 1, responses.into_iter().flat_map(|part| [and.clone(), part]).map(|part| Piece { part, tokens: end..end }));
-        marks.push(Mark { span: span_of(tokens), used_as: Use::Response });
-    }
-    marks
 }
 
 /// The words of a text that are written like signal names and stand where a clause has its subject. With no signal

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::rephrase::rephrase;
 use crate::token::{BULLET, Token, Tokens, span_of};
 use crate::vocabulary::{Inflection, VOCABULARY};
 
@@ -9,8 +10,18 @@ use crate::vocabulary::{Inflection, VOCABULARY};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sentence {
     pub tokens: Vec<Token>,
-    /// What follows "i.e." in brackets, each with the byte at which it stands.
-    pub restatements: Vec<(usize, Vec<Token>)>,
+    /// The brackets that say a clause again.
+    pub restatements: Vec<Restatement>,
+    /// Its title with the colon, which may be its condition where it has no other.
+    pub title: Vec<Token>,
+}
+
+/// What follows "i.e." in brackets, or a formula in brackets behind words.
+#[derive(Clone, Debug)]
+pub(crate) struct Restatement {
+    pub tokens: Vec<Token>,
+    /// Whether the text says that it adds nothing, so that it may go unread.
+    pub is_marked: bool,
 }
 
 #[derive(Default)]
@@ -40,7 +51,9 @@ pub(crate) fn is_title(tokens: &[Token]) -> bool {
     let opens_phrase = tokens.first().is_some_and(|first| first.is("preposition") || first.is("determiner") || first.is("otherwise"));
     let has_measure = tokens.iter().any(|token| token.quantity.is_some_and(|quantity| quantity.unit.is_some()));
     let restricts = tokens.iter().any(|token| ["only", "except", "exception", "following"].contains(&token.lower.as_str()));
-    (1..=10).contains(&tokens.len()) && !(opens_phrase || has_measure || restricts || states_something(tokens) || has_marker(tokens))
+    // "Door opened with key" tells of something that happens.
+    let tells = |(index, token): (usize, &Token)| index > 0 && index + 1 < tokens.len() && token.lower.ends_with("ed") && tokens[index + 1].is("preposition");
+    (1..=10).contains(&tokens.len()) && !(tokens.iter().enumerate().any(tells) || opens_phrase || has_measure || restricts || states_something(tokens) || has_marker(tokens))
 }
 
 /// Whether a whole text with no colon or full stop after it is a heading. It must not even end in a state.
@@ -69,7 +82,7 @@ pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
         }
         let mut sentence = Sentence::default();
         let tokens = segments.without_asides(&tokens, &mut sentence);
-        sentence.tokens = spell_out_list(segments.without_title(tokens));
+        sentence.tokens = rephrase(spell_out_list(segments.without_title(tokens, &mut sentence.title)));
         if sentence.tokens.iter().any(|token| !token.words.is_empty()) {
             segments.sentences.push(sentence);
         }
@@ -144,13 +157,17 @@ pub(crate) fn closing_bracket(tokens: &[Token], open: usize) -> Option<usize> {
     })
 }
 
+fn opens_sentence(tokens: &[Token]) -> bool {
+    has_marker(&tokens[..tokens.len().min(2)]) || (has_modal(tokens) && (tokens[0].text.starts_with(char::is_uppercase) || tokens[0].is("determiner")))
+}
+
 fn is_reference(token: &Token) -> bool {
     token.is_word() && token.text.contains(|c: char| c.is_ascii_digit()) && token.text.starts_with(char::is_uppercase)
 }
 
 impl Segments {
-    fn without_title(&mut self, mut tokens: Vec<Token>) -> Vec<Token> {
-        while let Some(colon) = (0..tokens.len()).find(|&at| tokens.word(at) == ":" || (tokens.word(at) == "-" && has_modal(&tokens[at..]) && tokens[at + 1].text.starts_with(char::is_uppercase)))
+    fn without_title(&mut self, mut tokens: Vec<Token>, title: &mut Vec<Token>) -> Vec<Token> {
+        while let Some(colon) = (0..tokens.len()).find(|&at| tokens.word(at) == ":" || (tokens.word(at) == "-" && tokens[at].span.start > tokens[at.saturating_sub(1)].span.end && opens_sentence(&tokens[at + 1..])))
             && is_title(&tokens[..colon])
             && tokens.get(colon + 1).is_some_and(|next| next.is_word() || next.lower == "(")
         {
@@ -159,7 +176,7 @@ impl Segments {
                 break;
             }
             self.skipped.push(span_of(&tokens[..=colon]));
-            tokens.drain(..=colon);
+            *title = tokens.drain(..=colon).collect();
         }
         tokens
     }
@@ -177,12 +194,17 @@ impl Segments {
             let host = kept.last_mut().filter(|host| !host.words.is_empty() && !host.is("and") && !host.is("or") && !host.is("negation") && !has_marker(std::slice::from_ref(host)));
             let is_operand = host.as_ref().is_none_or(|host| (host.is("preposition") && !host.is("on")) || host.is("be") || ["equal", "min", "max", "abs", "round"].contains(&host.lower.as_str()));
             let is_marked = inner.phrase(0, "aside").or(inner.phrase(0, "reference")).or(inner.phrase(0, "purpose")).is_some() && !has_modal(inner);
+            // "(ISO 26262)" and "(SIL 2)" cite a standard.
+            let is_marked = is_marked || matches!(inner, [code, number, ..] if code.text.len() > 1 && code.text.chars().all(|c| c.is_ascii_uppercase()) && !code.is("restricting") && number.quantity.is_some_and(|quantity| quantity.unit.is_none()));
             let is_plain = inner.iter().all(|token| (token.is_word() && !token.is("restricting") && token.quantity.is_none()) || [",", "/"].contains(&token.lower.as_str()));
             match (host, inner) {
                 (Some(host), [number]) if !is_operand && number.quantity.is_some_and(|quantity| quantity.unit.is_none()) => host.raw = number.quantity.map(|quantity| quantity.value),
                 (Some(_), _) if inner.phrase(0, "restatement").is_some() => {
                     let start = inner.skip_any(inner.skip(0, "restatement"), &[","]);
-                    sentence.restatements.push((tokens[at].span.start, inner[start..].to_vec()));
+                    sentence.restatements.push(Restatement { tokens: inner[start..].to_vec(), is_marked: true });
+                }
+                (Some(_), [first, ..]) if !is_operand && first.is_identifier() && inner.word(1).ends_with('=') && !has_marker(inner) => {
+                    sentence.restatements.push(Restatement { tokens: inner.to_vec(), is_marked: false });
                 }
                 (host, _) if is_marked || (is_plain && (!is_operand || at == 0 || close + 1 == tokens.len()) && !has_marker(inner) && !states_something(inner)) => {
                     let named = inner.iter().rfind(|token| is_reference(token)).or(inner.last().filter(|_| inner.len() <= 2));
@@ -192,7 +214,9 @@ impl Segments {
                 }
                 // What may restrict the sentence stays in it. Brackets that do not group clauses add nothing.
                 _ => {
-                    let groups = is_operand || states_something(inner) && !has_marker(inner) || inner.word(0).is_empty();
+                    let opens_with_marker = has_marker(&inner[..inner.len().min(2)]) || inner.first().is_some_and(|first| first.is("preposition") || first.is("and") || first.is("or"));
+                    let is_measure = inner.len() <= 4 && inner.iter().any(|token| token.quantity.is_some()) && inner[0].is_word() && !states_something(inner);
+                    let groups = !(opens_with_marker || is_measure);
                     kept.extend(groups.then(|| tokens[at].clone()));
                     kept.extend(self.without_asides(inner, sentence));
                     kept.extend(groups.then(|| tokens[close].clone()));

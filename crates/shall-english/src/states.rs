@@ -31,7 +31,7 @@ fn state_in(tokens: &[Token]) -> Option<(&[Token], bool)> {
     } else {
         return None;
     };
-    let is_plain = name.iter().all(|token| token.is_word() && !token.is("preposition") && !token.is_identifier() && !token.is("pronoun")) && !(0..name.len()).any(|at| ends_noun(name, at));
+    let is_plain = start < verb && name.iter().all(|token| token.is_word() && !token.is("preposition") && !token.is_identifier() && !token.is("pronoun")) && !(0..name.len()).any(|at| ends_noun(name, at));
     (is_plain && (1..=MAX_NAME_WORDS).contains(&name.len())).then_some((name, defines))
 }
 

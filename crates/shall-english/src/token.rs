@@ -108,6 +108,13 @@ pub(crate) fn span_of(tokens: &[Token]) -> Range<usize> {
     written().map(|token| token.span.start).min().unwrap_or(0)..written().map(|token| token.span.end).max().unwrap_or(0)
 }
 
+/// The ends of the runs of up to `most` tokens that begin at a position and end in a word. Only a hyphen, a slash or a
+/// bracket may stand inside one, so that no operator is ever passed over.
+pub(crate) fn word_runs(tokens: &[Token], at: usize, most: usize) -> impl Iterator<Item = usize> {
+    let is_inside = move |&end: &usize| !tokens[end - 1].words.is_empty() || (end > at + 1 && ["-", "/", "(", ")"].contains(&tokens[end - 1].lower.as_str()));
+    (at + 1..=tokens.len().min(at + most)).take_while(is_inside).filter(|&end| !tokens[end - 1].words.is_empty() || tokens[end - 1].lower == ")")
+}
+
 /// The words of several tokens.
 pub(crate) fn words_of(tokens: &[Token]) -> Vec<Word> {
     tokens.iter().flat_map(|token| token.words.iter().cloned()).collect()
@@ -119,7 +126,9 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
         let after_word = text[..at].ends_with(char::is_alphanumeric);
-        let mut token = Token { quoted: closing.is_some(), begins_line, ..Token::default() };
+        // The "in" of "air-in-line" is a part of a name.
+        let is_infix = text[..at].ends_with('-') && rest.trim_start_matches(char::is_lowercase).starts_with('-') && rest.find('-').is_some_and(|length| length <= 3);
+        let mut token = Token { quoted: closing.is_some() || is_infix, begins_line, ..Token::default() };
         let length = if let Some(length) = bullet(rest, begins_line, &text[..at], &tokens) {
             token.lower = BULLET.to_owned();
             length
@@ -274,12 +283,14 @@ fn number(rest: &str, token: &mut Token) -> usize {
 fn unit(text: &str) -> Option<(Unit, usize)> {
     let start = text.len() - text.trim_start_matches([' ', '\u{a0}', '\u{202f}', '-']).len();
     let window = &text[start..][..text[start..].floor_char_boundary(24)];
+    let is_quotient = |rest: &str| rest.strip_prefix('/').is_some_and(|below| below.starts_with(char::is_alphabetic));
     let ends = window.char_indices().map(|(at, c)| at + c.len_utf8()).rev();
-    let mut whole = ends.filter(|&end| !text[start + end..].starts_with(|c: char| c.is_alphanumeric() || c == '_') && !window[..end].ends_with(' '));
+    let mut whole = ends.filter(|&end| !text[start + end..].starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_quotient(&text[start + end..]) && !window[..end].ends_with(' '));
     whole.find_map(|end| {
         let spelling = &window[..end];
         let unit = match spelling.to_lowercase().split_once(' ') {
             Some(("degrees" | "degree" | "deg" | "°", scale)) => Unit::named(&scale.to_uppercase()).filter(|unit| unit.dimension() == "temperature"),
+            Some(("more" | "further" | "additional" | "consecutive" | "continuous", time)) => Unit::named(time).filter(|unit| unit.dimension() == "time"),
             Some(("per", "cent")) => Unit::named("%"),
             Some(("kilometres" | "kilometers" | "km", "per hour")) => Unit::named("km/h"),
             Some(_) => None,

@@ -78,6 +78,7 @@ pub(crate) struct Vocabulary {
 }
 
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::load);
+const PARAPHRASES: &str = include_str!("../data/paraphrases.txt");
 const WORDS: &str = include_str!("../data/words.txt");
 
 /// The classes of a data file, each with its entries.
@@ -99,6 +100,15 @@ fn sections(text: &'static str) -> Vec<(&'static str, Vec<&'static str>)> {
 /// The entries of one class of the engineering vocabulary.
 pub(crate) fn entries(class: &str) -> Vec<&'static str> {
     sections(WORDS).into_iter().find(|(name, _)| *name == class).map(|(_, entries)| entries).unwrap_or_default()
+}
+
+/// The plain wording for a phrase of the class `paraphrase`.
+pub(crate) fn plain_wording(phrase: &[&str]) -> &'static str {
+    static WORDINGS: LazyLock<FxHashMap<Vec<String>, &str>> = LazyLock::new(|| {
+        let words = |phrase: String| phrase.split_whitespace().map(str::to_owned).collect();
+        sections(PARAPHRASES).into_iter().flat_map(|(plain, patterns)| patterns.into_iter().flat_map(expand).map(words).map(move |phrase| (phrase, plain))).collect()
+    });
+    WORDINGS.get(&phrase.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>()).map_or("", |plain| plain.trim_start_matches('-'))
 }
 
 /// Spells out the choices and options of a pattern.
@@ -142,7 +152,7 @@ fn inflect(lemma: &str) -> Vec<(String, Inflection)> {
 impl Vocabulary {
     fn load() -> Self {
         let mut vocabulary = Self { classes: FxHashMap::default(), verbs: FxHashMap::default(), known: FxHashSet::default() };
-        for (name, patterns) in sections(include_str!("../data/grammar.txt")).into_iter().chain(sections(WORDS)) {
+        for (name, patterns) in sections(include_str!("../data/grammar.txt")).into_iter().chain(sections(WORDS)).chain(sections(PARAPHRASES).into_iter().map(|(_, patterns)| ("paraphrase", patterns))) {
             let class = vocabulary.classes.entry(name).or_default();
             for phrase in patterns.into_iter().flat_map(expand) {
                 let words: Vec<String> = phrase.split_whitespace().map(str::to_owned).collect();
@@ -188,6 +198,13 @@ impl Vocabulary {
 
     pub(crate) fn verb(&self, word: &str) -> &[VerbForm] {
         self.verbs.get(word).map_or(&[], Vec::as_slice)
+    }
+
+    /// The known word that a misspelt one is one slip away from. Another last letter makes another word, not a slip.
+    pub(crate) fn respell(&self, word: &str) -> Option<&str> {
+        let ends = |word: &str| (word.chars().next(), word.chars().last());
+        let near = self.known.iter().filter(|known| known.len().abs_diff(word.len()) <= 1 && ends(known) == ends(word) && strsim::osa_distance(known, word) == 1);
+        near.min_by_key(|known| (known.len() != word.len(), known.as_str())).map(String::as_str)
     }
 
     /// Whether the tables have this word, so that it is no misspelling of another.

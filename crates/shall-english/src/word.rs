@@ -63,6 +63,10 @@ impl Word {
 
     /// Whether the word is in one of the classes of `words.txt` that describe names.
     pub(crate) fn is(&self, class: &str) -> bool {
+        // "position" and "positive" share a stem.
+        if class == "position" && ["position", "pos", "posn"].contains(&self.lower.as_str()) {
+            return false;
+        }
         let has = |stem: &String| TABLES.classes.get(stem).is_some_and(|classes| classes.contains(&class));
         has(&self.stem) || (self.sense == "fault" && has(&self.sense))
     }
@@ -94,7 +98,7 @@ impl Word {
         }
         // "heater" and "heating" name one thing.
         let doer = |stem: &str| stem.strip_suffix("er").or(stem.strip_suffix("or")).unwrap_or(stem).trim_end_matches('e').to_owned();
-        if self.stem.len() > 3 && named.stem.len() > 3 && doer(&self.stem) == doer(&named.stem) {
+        if self.stem.len() > 3 && named.stem.len() > 3 && !named.is("position") && doer(&self.stem) == doer(&named.stem) {
             return Some(3);
         }
         let is_whole_word = TABLES.opposites.contains_key(&named.sense) && !TABLES.long_forms.contains_key(short);

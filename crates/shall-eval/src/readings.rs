@@ -59,13 +59,24 @@ fn situations(condition: &Condition, signals: &Signals) -> BTreeSet<BTreeSet<Str
         }
         _ => leaf.clone(),
     });
-    spelt_out.alternatives(signals).unwrap_or_default().iter().map(|literals| situation(literals, signals)).collect()
+    let all = spelt_out.alternatives(signals).unwrap_or_default();
+    let impossible = format!("in {:?}", ValueSet::default());
+    all.iter().map(|literals| situation(literals, signals)).filter(|facts| facts.iter().all(|fact| !fact.ends_with(&impossible))).collect()
 }
 
 /// Each thing that a rule demands in each of its situations.
 fn demands(rule: &Rule, signals: &Signals) -> BTreeSet<String> {
     let until = rule.timing.until.as_ref().map(|until| situations(until, signals));
-    let timing = Timing { until: None, ..rule.timing.clone() };
+    let Timing { immediately, within, after, lasting, tolerance, .. } = &rule.timing;
+    let stated = [
+        Some(String::new()),
+        immediately.then(|| "immediately".to_owned()),
+        within.map(|time| format!("within {time}")),
+        after.map(|time| format!("after {time} ± {tolerance:?}")),
+        lasting.map(|lasting| format!("{lasting:?} ± {tolerance:?}")),
+        until.map(|until| format!("until {until:?}")),
+    ];
+    let times: Vec<_> = stated.into_iter().flatten().collect();
     let mut all = BTreeSet::new();
     for response in &rule.responses {
         let (earlier, demanded) = match response {
@@ -78,7 +89,7 @@ fn demands(rule: &Rule, signals: &Signals) -> BTreeSet<String> {
             other => (Condition::ALWAYS, other.text(signals)),
         };
         let each = situations(&Condition::all([rule.condition(), earlier]), signals);
-        all.extend(each.iter().map(|situation| format!("{situation:?} {demanded} {timing:?} {until:?}")));
+        all.extend(each.iter().flat_map(|situation| times.iter().map(move |time| (situation, time))).map(|(situation, time)| format!("{situation:?} {demanded} {time}")));
     }
     all
 }

@@ -100,7 +100,7 @@ impl<'a> Tests<'a> {
                 query.entry(stem).or_insert_with(|| format!("\"{}\"", word.to_lowercase()));
             }
         }
-        let mut wanted: Vec<(SignalId, Option<ValueSet>)> = reading.mentioned.iter().map(|&signal| (signal, None)).collect();
+        let mut wanted: Vec<(SignalId, Option<ValueSet>)> = reading.mentions.iter().flat_map(|(_, signals)| signals).map(|&signal| (signal, None)).collect();
         for statement in &reading.statements {
             let (condition, responses) = match statement {
                 Statement::Rule(rule) => (rule.condition(), &rule.responses[..]),

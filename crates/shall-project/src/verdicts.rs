@@ -21,7 +21,7 @@ impl Project {
             statements: formalized.reading.statements.clone(),
             informative: formalized.reading.informative,
             suspect: if let Origin::Suspect(_, why) = &formalized.origin { Some(why.clone()) } else { None },
-            unread_signals: formalized.reading.unread_signals.clone(),
+            mentions: formalized.reading.mentions.clone(),
         };
         let specifications: Vec<_> = self.requirements.iter().zip(&formal.requirements).map(specification).collect();
         let model = Model::new(&specifications, &self.signals, &self.settings);

@@ -18,8 +18,14 @@ pub struct Specification {
     pub informative: bool,
     /// Why its statements cannot be trusted, if so.
     pub suspect: Option<String>,
-    /// The signals that its unread words name, and may therefore drive.
-    pub unread_signals: Vec<SignalId>,
+    /// The signals that each of its unread clauses names.
+    pub mentions: Vec<(String, Vec<SignalId>)>,
+}
+
+impl Specification {
+    fn named_in(&self, clause: &str) -> impl Iterator<Item = SignalId> {
+        self.mentions.iter().filter(move |(words, _)| clause.contains(words)).flat_map(|(_, signals)| signals).copied()
+    }
 }
 
 /// What a project says about time and its environment.
@@ -92,8 +98,8 @@ pub struct Model<'a> {
     pub(crate) definitions: FxHashMap<&'a str, Condition>,
     drivers: Vec<Vec<Driver>>,
     setters: FxHashMap<String, Vec<(CaseId, bool)>>,
-    /// For each signal, a requirement that names it in words that were not understood.
-    unread_about: FxHashMap<SignalId, usize>,
+    /// For each signal, the cases of the rules that name it in words that were not understood, and so may drive it.
+    suspected: FxHashMap<SignalId, Vec<CaseId>>,
     priorities: Vec<&'a Priority>,
     assumed: FxHashMap<SignalId, ValueSet>,
 }
@@ -113,7 +119,7 @@ impl<'a> Model<'a> {
             definitions: FxHashMap::default(),
             drivers: vec![Vec::new(); signals.len()],
             setters: FxHashMap::default(),
-            unread_about: FxHashMap::default(),
+            suspected: FxHashMap::default(),
             priorities: Vec::new(),
             assumed: FxHashMap::default(),
         };
@@ -133,7 +139,6 @@ impl<'a> Model<'a> {
             }
         }
         for (requirement, specification) in specifications.iter().enumerate() {
-            model.unread_about.extend(specification.unread_signals.iter().map(|&signal| (signal, requirement)));
             for statement in &specification.statements {
                 if let Statement::Rule(rule) = statement {
                     model.add_stated(requirement, rule);
@@ -179,7 +184,9 @@ impl<'a> Model<'a> {
         if self.specifications[requirement].suspect.is_some() {
             rule.scope = Condition::all([rule.scope, Condition::Unread("suspect".to_owned())]);
         }
+        let named: Vec<_> = rule.unread_conditions().into_iter().flat_map(|clause| self.specifications[requirement].named_in(clause)).collect();
         let index = self.add_rule(requirement, rule, None);
+        self.rules[index].cases.iter().flatten().for_each(|&case| self.cases[case].reads.extend(&named));
         self.rules[index].uses = uses;
         self.rules_of[requirement].push(index);
         for &case in self.rules[index].cases.iter().flatten() {
@@ -187,7 +194,9 @@ impl<'a> Model<'a> {
                 match demanded {
                     Response::Signal(signal, _) => self.drivers[signal.index()].push(Driver { case, response }),
                     Response::State(state, begins) => self.setters.entry(state.clone()).or_default().push((case, *begins)),
-                    Response::Unread(_) => {}
+                    Response::Unread(words) => {
+                        self.specifications[requirement].named_in(words).for_each(|signal| self.suspected.entry(signal).or_default().push(case));
+                    }
                 }
             }
         }
@@ -277,9 +286,9 @@ impl<'a> Model<'a> {
         self.setters.get(state).map_or(&[], Vec::as_slice)
     }
 
-    /// The id of a requirement whose unread words name the signal.
-    pub(crate) fn unread_about(&self, signal: SignalId) -> Option<&str> {
-        self.unread_about.get(&signal).map(|&requirement| self.specifications[requirement].id.as_str())
+    /// The cases of the rules whose unread responses name the signal.
+    pub(crate) fn suspected(&self, signal: SignalId) -> &[CaseId] {
+        self.suspected.get(&signal).map_or(&[], Vec::as_slice)
     }
 
     /// The values that `assume` leaves a signal.

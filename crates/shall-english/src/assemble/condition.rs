@@ -1,6 +1,7 @@
 //! Groups the clauses of one condition. Commas and a shared subject group first; otherwise "and" binds tighter.
 
-use shall_core::rule::Condition;
+use shall_core::Comparer;
+use shall_core::rule::{Condition, Constraint, Expr};
 
 use super::Text;
 use crate::search::{Joint, Link, Part, Piece};
@@ -29,9 +30,9 @@ pub(super) fn read(pieces: &[Piece], next: &mut usize, text: &Text, mixed: &mut 
                 *next += 1;
                 (read(pieces, next, text, mixed), false)
             }
-            Part::Held(bound, time) => {
+            Part::Held(bound, time, for_all) => {
                 // The time belongs to the last subject, or to all the alternatives that end with it.
-                let is_inside = |operand: &&Operand| operand.shares_subject || (operand.joint.link == Link::Or && !operand.joint.has_comma);
+                let is_inside = |operand: &&Operand| *for_all || operand.shares_subject || (operand.joint.link == Link::Or && !operand.joint.has_comma);
                 let first = operands.len().saturating_sub(1 + operands.iter().rev().take_while(is_inside).count());
                 let group: Vec<_> = operands.drain(first..).collect();
                 let joint = group.first().map_or(Joint::NOTHING, |operand| operand.joint);
@@ -56,7 +57,17 @@ pub(super) fn read(pieces: &[Piece], next: &mut usize, text: &Text, mixed: &mut 
         operands.push(Operand { condition, joint, shares_subject, opens_choice });
         (joint, opens_choice, *next) = (Joint::NOTHING, false, *next + 1);
     }
-    combine(&operands, mixed)
+    either_value(combine(&operands, mixed))
+}
+
+/// "in the modes A and B" cannot mean both at once, so it means either.
+fn either_value(condition: Condition) -> Condition {
+    let labelled = |part: &Condition| match part {
+        Condition::Level(Expr::Signal(signal), Constraint::Compare(Comparer::Equal, Expr::Number(_))) => Some(*signal),
+        _ => None,
+    };
+    let runs = condition.conjuncts().chunk_by(|a, b| labelled(a).is_some() && labelled(a) == labelled(b));
+    Condition::all(runs.map(|run| Condition::any(run.iter().cloned())))
 }
 
 fn telling(pieces: &[Piece]) -> impl Iterator<Item = &Part> {

@@ -24,7 +24,7 @@ impl Text<'_> {
         self.source[span_of(&self.tokens[tokens])].split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    fn quote(&self, piece: &Piece) -> String {
+    pub(crate) fn quote(&self, piece: &Piece) -> String {
         self.quote_tokens(piece.tokens.clone())
     }
 
@@ -105,6 +105,7 @@ fn outline(pieces: &[Piece], text: &Text) -> Outline {
         let main = match &piece.part {
             Part::Marker(marker) => {
                 let condition = condition::read(pieces, &mut next, text, &mut walk.outline.is_mixed);
+                let condition = walk.held_with_earlier(condition, &pieces[..next]);
                 walk.guard(Guard::Stated(*marker, condition), main_follows(&pieces[next..]));
                 continue;
             }
@@ -144,11 +145,23 @@ impl Walk {
             Part::ThisCase => self.restart(Guard::ThisCase),
             Part::Afterwards => (self.is_afterwards, self.is_behind) = (true, false),
             Part::Always => self.outline.is_always = true,
-            Part::Means => self.is_means = true,
+            Part::Means => {
+                // What follows says the last clause again, under that clause's conditions or under its own.
+                self.leading = self.outline.items.last().map(|item| item.guards.clone()).unwrap_or_default();
+                (self.is_means, self.is_behind, self.joint) = (true, false, None);
+            }
             Part::Hysteresis(quantity) => self.outline.hysteresis = Some((*quantity, words)),
             Part::Stray => self.outline.strays.push(words),
             _ => {}
         }
+    }
+
+    /// In "if A while B, and this lasts for 1 s", the time holds for the conditions under other markers too.
+    fn held_with_earlier(&mut self, condition: Condition, read: &[Piece]) -> Condition {
+        let (Condition::Held(inner, bound, time), Some(Part::Held(.., true))) = (&condition, read.last().map(|piece| &piece.part)) else { return condition };
+        let is_plain = |guard: &mut Guard| !self.is_behind && matches!(guard, Guard::Stated(Marker::If | Marker::When | Marker::While, _));
+        let earlier = self.leading.extract_if(.., is_plain).filter_map(|guard| if let Guard::Stated(_, earlier) = guard { Some(earlier.as_level()) } else { None });
+        Condition::Held(Box::new(Condition::all(earlier.chain([(**inner).clone()]))), *bound, *time)
     }
 
     fn restart(&mut self, guard: Guard) {
@@ -231,7 +244,8 @@ impl Walk {
         };
         let is_unread = |item: &mut Item| matches!(item.main, Main::Responses(_, None));
         if let Some(vague) = items.pop_if(|last| self.is_means && is_unread(last)) {
-            item = Item { main: item.main, tokens: item.tokens, ..vague };
+            item = Item { guards: if item.guards.is_empty() { vague.guards } else { item.guards }, times: [vague.times, item.times].concat(), ..item };
+            self.group = self.group.min(items.len());
         } else if let Some(first) = items.pop_if(|_| link == Link::Or && self.is_behind && !is_prohibition(&item)) {
             let tokens = first.tokens.start..item.tokens.end;
             let main = either(&first.main, &item.main).unwrap_or_else(|| Main::Responses(vec![Response::Unread(text.quote_tokens(tokens.clone()))], None));
@@ -247,7 +261,7 @@ fn is_prohibition(item: &Item) -> bool {
     matches!(&item.main, Main::Responses(_, Some(clause)) if clause.verb.is_negated)
 }
 
-/// "remain off or are switched off" demands one thing. Any other choice between responses is not understood.
+/// "remain off or are switched off" demands one value, from either earlier one. Any other choice between responses is not understood.
 fn either(first: &Main, second: &Main) -> Option<Main> {
     let (Main::Responses(first, _), Main::Responses(second, clause @ Some(_))) = (first, second) else { return None };
     let plain = |responses: &[Response]| -> Option<Vec<Response>> {
@@ -257,7 +271,7 @@ fn either(first: &Main, second: &Main) -> Option<Main> {
         };
         responses.iter().map(one).collect()
     };
-    plain(first).filter(|first| Some(first) == plain(second).as_ref()).map(|responses| Main::Responses(responses, clause.clone()))
+    plain(first).filter(|first| Some(first) == plain(second).as_ref()).map(|_| Main::Responses([&first[..], second].concat(), clause.clone()))
 }
 
 /// "if A or if B" is one condition; any other two both have to hold.

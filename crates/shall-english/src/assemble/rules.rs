@@ -19,9 +19,13 @@ struct Earlier {
     timing: Timing,
 }
 
+fn signals_of(responses: &[Response]) -> impl Iterator<Item = SignalId> {
+    responses.iter().filter_map(|response| if let Response::Signal(signal, _) = response { Some(*signal) } else { None })
+}
+
 impl Earlier {
     fn signals(&self) -> impl Iterator<Item = SignalId> {
-        self.responses.iter().filter_map(|response| if let Response::Signal(signal, _) = response { Some(*signal) } else { None })
+        signals_of(&self.responses)
     }
 
     /// The condition that "otherwise" negates, and those around it that stay.
@@ -110,6 +114,9 @@ impl<'a> Assembly<'a> {
         let before = self.earlier.last().cloned();
         for item in &outline.items {
             let words = text.quote_tokens(item.tokens.clone());
+            if matches!(item.main, Main::Restriction { excludes: false }) && outline.is_always && item.guards.is_empty() {
+                continue;
+            }
             let mut guards = self.resolve(item, &words);
             let is_always = outline.is_always || matches!(&item.main, Main::Responses(_, Some(clause)) if clause.verb.is_always);
             let goes_on = matches!(item.main, Main::Flashing(_)) || (matches!(item.main, Main::Responses(..)) && !is_always && guards.iter().all(|(marker, _)| *marker == Marker::Until));
@@ -117,6 +124,14 @@ impl<'a> Assembly<'a> {
                 self.has_inherited |= matches!(item.main, Main::Responses(_, Some(_)));
                 let inherited = if matches!(item.main, Main::Flashing(_)) { self.flashing_source().map(|source| &source.guards) } else { Some(&before.guards) };
                 guards.splice(0..0, inherited.into_iter().flatten().cloned());
+            }
+            // "While A, X is on as soon as B < 1. If B > 2, X is off": the second case lies in the scope of the first.
+            if let (Some((earlier, outer)), [(_, own)], Main::Responses(responses, _)) = (before.as_ref().and_then(Earlier::split), &guards[..], &item.main)
+                && !outer.is_empty() && !is_always && !own.signals().is_empty() && own.signals() == earlier.signals()
+                && before.as_ref().is_some_and(|before| before.signals().eq(signals_of(responses)))
+            {
+                self.has_inherited = true;
+                guards.splice(0..0, outer);
             }
             guards.extend(outline.strays.iter().map(|stray| unread(stray)));
             self.item(item, guards, &words);
@@ -142,7 +157,7 @@ impl<'a> Assembly<'a> {
     /// The conditions of an item, with its references to earlier ones filled in.
     fn resolve(&self, item: &Item, words: &str) -> Guards {
         let own = match &item.main {
-            Main::Responses(responses, _) => Earlier { guards: Vec::new(), responses: responses.clone(), timing: Timing::default() }.signals().collect(),
+            Main::Responses(responses, _) => signals_of(responses).collect(),
             _ => Vec::new(),
         };
         let each = item.guards.iter().flat_map(|guard| {
@@ -283,7 +298,9 @@ impl<'a> Assembly<'a> {
             // What has only just been brought about under the same condition was not there before the trigger.
             if let Response::Signal(signal, Demand::Remains(value)) = response {
                 let is_new = before.is_some_and(|before| before.guards == *guards && before.signals().any(|other| other == *signal));
-                if is_new || guards.is_empty() {
+                let own = Condition::level(*signal, value.clone());
+                let is_own_trigger = guards.iter().any(|(_, guard)| guard.as_level().conjuncts().contains(&own));
+                if is_new || is_own_trigger || guards.is_empty() {
                     *response = Response::Signal(*signal, Demand::Is(value.clone()));
                 }
             }

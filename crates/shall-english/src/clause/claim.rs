@@ -84,6 +84,12 @@ impl Claim {
         }
     }
 
+    /// An equality with a number as another comparison with it.
+    pub(super) fn with_comparer(self, comparer: Comparer) -> Option<Self> {
+        let Self::About(subject, Says::Compares(Constraint::Compare(Comparer::Equal, bound))) = self else { return None };
+        Some(Self::About(subject, Says::Compares(Constraint::Compare(comparer, bound))))
+    }
+
     /// The signals that it is about.
     pub(crate) fn signals(&self) -> Vec<SignalId> {
         match self {

@@ -8,7 +8,7 @@ use super::value::{Target, around};
 use super::verb::Verb;
 use super::{Claim, Parse, Parser, Says, Subject, cheapest};
 use crate::lexicon::{Referent, Role, VAGUE, polarity};
-use crate::token::{Tokens, words_of};
+use crate::token::{Tokens, word_runs, words_of};
 use crate::vocabulary::VerbKind;
 use crate::word::Word;
 
@@ -63,11 +63,22 @@ impl Parser<'_> {
                     claims.extend(negated(self.term_as_value(verb, at)));
                     claims
                 }
-                Referent::Condition(condition) => negated(self.of_condition(&condition, verb, at)),
+                // With nothing said of it, as in "during purge", a label is more likely meant than a like name.
+                Referent::Label(condition) if verb.lemma == "presence" => {
+                    found.push(Parse::new(Claim::Holds(condition).negated_if(verb.is_negated), at, cost.saturating_sub(VAGUE + 4)));
+                    continue;
+                }
+                Referent::Condition(condition) | Referent::Label(condition) => negated(self.of_condition(&condition, verb, at)),
                 Referent::State(state) => negated(self.of_condition(&Condition::State(state), verb, at)),
                 Referent::Message(message) => negated(self.of_source(Source::Message(message), verb, at)),
             };
             found.extend(claims.into_iter().map(|claim| claim.plus(cost)));
+        }
+        let measured = (at..self.tokens.len()).take(10).find(|&at| self.quantity(at).is_some()).filter(|_| role == Role::Condition && found.is_empty());
+        for signal in measured.into_iter().flat_map(|_| self.lexicon.measures_of(&noun.words)) {
+            let has_unit = |claim: &Parse<Claim>| (at..claim.end).any(|at| self.quantity(at).is_some_and(|quantity| quantity.unit.is_some() || self.tokens.get(at + 1).is_some_and(|next| next.text == self.lexicon.signals[signal].unit)));
+            let claims = self.of_signal(Target { signal, index: 0, count: 1, is_difference: false }, verb, at, role).into_iter().filter(has_unit);
+            found.extend(negated(claims.map(|claim| claim.plus(VAGUE + 2)).collect()));
         }
         found.extend(self.with_predicate_in_name(noun, any, verb, at, role));
         let claims = self.untied(found, noun).into_iter();
@@ -98,6 +109,9 @@ impl Parser<'_> {
     fn with_predicate_in_name(&self, noun: &Noun, any: bool, verb: &Verb, at: usize, role: Role) -> Claims {
         let (tokens, lexicon) = (self.tokens, self.lexicon);
         let mut found = Vec::new();
+        if noun.words.is_empty() {
+            return found;
+        }
         let wrap = |constraint: Constraint| match verb.kind {
             Some(VerbKind::Remain | VerbKind::Keep) => Says::Remains(constraint),
             _ => Says::Is(constraint),
@@ -109,12 +123,18 @@ impl Parser<'_> {
         };
         self.state_words(verb, at).iter().for_each(|(words, end)| add_term(words, *end));
         if lexicon.has_terms() && matches!(verb.kind, None | Some(VerbKind::Set | VerbKind::Change | VerbKind::Keep | VerbKind::Remain)) {
-            for end in (at + 1..=tokens.len().min(at + 6)).take_while(|&end| tokens.word(end - 1) != ",").filter(|&end| !tokens[end - 1].is("preposition") && !tokens[end - 1].is("determiner") && tokens.word(end - 1) != "(") {
+            for end in word_runs(tokens, at, 6).filter(|&end| !tokens[end - 1].is("preposition") && !tokens[end - 1].is("determiner")) {
                 let raw = tokens[end - 1].raw.map(|raw| Word::new(&raw.to_string()));
-                add_term(&[words_of(&tokens[at..end]), raw.into_iter().collect()].concat(), end);
+                add_term(&[words_of(&tokens[at..end]), raw.iter().cloned().collect()].concat(), end);
+                raw.into_iter().for_each(|raw| add_term(&[raw], end));
             }
         }
         for (words, end) in self.state_words(verb, at).into_iter().filter(|(words, _)| !words.iter().all(|word| word.is("generic") || word.lower == "on")) {
+            let with_particle = tokens.any_of(end, &["out", "up", "down"]).map(|after| ([&words[..], &tokens[end].words].concat(), after));
+            for (said, end) in [(words.clone(), end)].into_iter().chain(with_particle).filter(|_| noun.quantifier != Some(Quantifier::Both)) {
+                let things = lexicon.labelled_things(&noun.words, &said, role).into_iter();
+                found.extend(things.map(|(id, value, cost)| Parse::new(Claim::of(id, wrap(value)).negated_if(verb.is_negated), end, cost)));
+            }
             let opposites = words.first().filter(|_| words.len() == 1).into_iter().flat_map(Word::opposites).map(|opposite| (vec![opposite], false));
             for (words, is_so) in [(words.clone(), true)].into_iter().chain(opposites) {
                 let phrase = [&noun.words[..], &words].concat();
@@ -122,7 +142,7 @@ impl Parser<'_> {
                 let claim = |id: SignalId| Some(Claim::of(id, wrap(lexicon.switched(id, is_so).filter(|_| has_it(id))?)).negated_if(verb.is_negated));
                 let extra = 2 + u32::from(!is_so);
                 found.extend(lexicon.signals_named(&phrase, role).into_iter().filter_map(|(id, cost)| Some(Parse::new(claim(id)?, end, cost + extra))));
-                for family in lexicon.family(&phrase, role).into_iter().filter(|_| noun.quantifier.is_some_and(|quantifier| quantifier != Quantifier::Some || any)) {
+                for family in self.families(noun, &phrase, role) {
                     let claims: Option<Vec<_>> = family.into_iter().map(claim).collect();
                     found.extend(claims.map(|claims| Parse::new(Claim::joined(claims, any), end, VAGUE - 2 + extra)));
                 }
@@ -165,7 +185,7 @@ impl Parser<'_> {
     }
 
     /// The end of "is inhibited" or of "is not available", and whether the word itself is the positive one.
-    fn inhibition(&self, verb: &Verb, at: usize) -> Option<(usize, bool)> {
+    pub(super) fn inhibition(&self, verb: &Verb, at: usize) -> Option<(usize, bool)> {
         match verb.kind {
             Some(VerbKind::Inhibit) => Some((at, false)),
             None => {
@@ -185,7 +205,10 @@ impl Parser<'_> {
             (Some(VerbKind::Lose), "time") => found.extend(tokens.any_of(at, &["out"]).map(|end| Parse::new(missing, end, 0))),
             (Some(VerbKind::Lose), _) => found.push(Parse::new(missing, at, 1)),
             (_, "receive" | "update") => found.push(Parse::new(missing.negated_if(true), at, if verb.is_negated { 0 } else { 6 })),
-            (None | Some(VerbKind::Change | VerbKind::Remain), _) => found.extend(tokens.phrase(at, "missing").map(|end| Parse::new(missing, end, 4))),
+            (None | Some(VerbKind::Change | VerbKind::Remain), _) => {
+                found.extend(tokens.any_of(at, &["available"]).map(|end| Parse::new(missing.clone().negated_if(true), end, 7)));
+                found.extend(tokens.phrase(at, "missing").or(tokens.any_of(at, &["unavailable"])).map(|end| Parse::new(missing, end, 4)));
+            }
             _ => {}
         }
         found
@@ -195,6 +218,9 @@ impl Parser<'_> {
         let signal = target.signal;
         let mut found: Claims = self.sayings(target, verb, at, role).into_iter().map(|says| says.map(|says| Claim::of(signal, says))).collect();
         if role == Role::Condition {
+            // The loss of a flame is a value of its detector, where the loss of a speed is a lost signal.
+            let absent = (verb.lemma == "lose").then(|| self.lexicon.label(signal, &[Word::new("absent")])).flatten();
+            found.extend(absent.map(|(values, _)| Parse::new(Claim::of(signal, Says::Is(Constraint::equal(values[0]))), at, 0)));
             found.extend(self.of_source(Source::Signal(signal), verb, at));
         } else if let Some(((end, is_allowed), on)) = self.inhibition(verb, at).zip(self.lexicon.switched(signal, true)) {
             // A signal may itself be the inhibition, and then has a label for it.
@@ -218,9 +244,11 @@ impl Parser<'_> {
     fn sayings(&self, target: Target, verb: &Verb, at: usize, role: Role) -> Vec<Parse<Says>> {
         let tokens = self.tokens;
         let compares = |comparer| self.compared(comparer, at, target).into_iter().map(|parse| parse.map(Says::Compares)).collect::<Vec<_>>();
-        let plain = || [self.constraints(at, target), self.after(&["in", "at", "on"], at, target)].concat();
+        // After "in", a word such as "stopped" is a label of something, not a way of saying "off".
+        let is_value = |value: &Parse<Says>| polarity(&words_of(&tokens[at + 1..value.end])).is_none() || self.lexicon.label(target.signal, &words_of(&tokens[at + 1..value.end])).is_some();
+        let plain = || [self.constraints(at, target), self.after(&["in", "at", "on"], at, target).into_iter().filter(is_value).collect()].concat();
         match verb.kind {
-            None => [self.unchanged(at), plain()].concat(),
+            None => [self.unchanged(at), plain(), self.transitions(self.constraints(at, target), &["->", "→"], target)].concat(),
             Some(VerbKind::State | VerbKind::Press) => self.stated(target, verb, at),
             Some(VerbKind::Set | VerbKind::Change) => self.set(target, verb, at),
             Some(VerbKind::Leave) => {
@@ -234,7 +262,7 @@ impl Parser<'_> {
                     _ => parse,
                 };
                 let mut found = [self.unchanged(at), plain().into_iter().map(lasts).collect()].concat();
-                if role == Role::Response && verb.kind == Some(VerbKind::Keep) && (verb.is_passive || verb.has_object) {
+                if role == Role::Response && verb.kind == Some(VerbKind::Keep) && (verb.is_passive || verb.has_object) && verb.lemma != "leave" {
                     found.push(Parse::new(Says::Unchanged, at, 4));
                 } else if role == Role::Condition && ["hold", "persist", "last"].contains(&verb.lemma) {
                     found.extend(self.lexicon.switched(target.signal, true).map(|on| Parse::new(Says::Is(on), tokens.skip_any(at, &["down"]), 4)));
@@ -271,22 +299,42 @@ impl Parser<'_> {
     /// A verb that names the state: "opens", "is activated", "runs at 50 %".
     fn stated(&self, target: Target, verb: &Verb, at: usize) -> Vec<Parse<Says>> {
         let lexicon = self.lexicon;
-        if verb.lemma == "presence" && !lexicon.is_flag(target.signal) {
-            return Vec::new();
+        if verb.lemma == "presence" {
+            return lexicon.switched(target.signal, true).filter(|_| lexicon.is_flag(target.signal)).map(|on| Parse::new(Says::Is(on), at, 4)).into_iter().collect();
         }
         let states = self.state_words(verb, at).into_iter().filter_map(|(words, end)| lexicon.state(target.signal, &words).map(|(state, cost)| Parse::new(Says::Is(state), end, cost)));
         let mut found: Vec<_> = states.collect();
+        // Among Closed and Closing, "is closing" is the second.
+        if let Some((values, 0)) = lexicon.label(target.signal, &verb.written) {
+            found = vec![Parse::new(Says::Is(Constraint::one_of(values.into_iter().map(Expr::Number).collect())), at, 0)];
+        }
         // A valve with a position in per cent is closed at zero, and fully open at its maximum.
         let signal = &lexicon.signals[target.signal];
         if verb.lemma == "close" && signal.labels.is_empty() && signal.unit == "%" {
             found.push(Parse::new(Says::Is(Constraint::equal(Num::ZERO)), at, 6));
         }
-        let is_on = polarity(&verb.state) != Some(false) && verb.lemma != "presence";
+        let is_on = polarity(&verb.state) != Some(false);
         let prepositions: &[&str] = if is_on { &["at", "with", "to", "in", "on"] } else { &["to"] };
-        let is_listed = !verb.lemma.is_empty() && verb.lemma != "presence";
+        let is_listed = !verb.lemma.is_empty() && !verb.is_absent();
         found.extend(self.after(prepositions, at, target).into_iter().filter(|_| is_listed));
+        // "is pressed more than 40 %".
+        found.extend(self.constraints(self.tokens.skip_any(at, &["by"]), target).into_iter().filter(is_bound).filter(|_| is_listed && is_on));
         found.extend(self.flashings(at).into_iter().filter(|flashing| flashing.end > at && is_on && is_listed).map(|flashing| flashing.map(Says::Flashes).plus(2)));
         found
+    }
+
+    /// The changes from each of the earlier values to a value after one of these words.
+    fn transitions(&self, earlier: Vec<Parse<Says>>, joints: &[&str], target: Target) -> Vec<Parse<Says>> {
+        let onward = |from: Parse<Says>| {
+            let later = self.after(joints, self.tokens.skip_any(from.end, &["back"]), target).into_iter();
+            later.filter_map(move |to| Some(Parse::new(Says::Changes(Some(constraint_of(&from.value)?), Some(constraint_of(&to.value)?)), to.end, from.cost + to.cost)))
+        };
+        earlier.into_iter().flat_map(onward).collect()
+    }
+
+    /// The position after the "down" of "step down to".
+    pub(super) fn past_direction(&self, at: usize) -> usize {
+        self.tokens.any_of(at, &["down", "up", "over", "on", "back"]).filter(|&next| ["to", "into"].contains(&self.tokens.word(next))).unwrap_or(at)
     }
 
     /// A verb with a value: "is set to 5", "changes from A to B", "reports Fault".
@@ -294,15 +342,12 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let own = tokens.skip_any(at, &["its", "the"]);
         let start = tokens.any_of(own, &["state", "states", "value", "mode", "position"]).filter(|&end| ["from", "to"].contains(&tokens.word(end))).unwrap_or(at);
-        let mut found = [self.after(&["to", "into", "in", "at", "as", "with", "on"], start, target), self.unchanged(at)].concat();
+        let mut found = [self.after(&["to", "into", "in", "at", "as", "with", "on", "of"], self.past_direction(start), target), self.unchanged(at)].concat();
         found.extend(self.constraints(at, target).into_iter().map(|value| value.plus(1)));
-        for from in self.after(&["from"], start, target) {
-            let Some(earlier) = constraint_of(&from.value) else { continue };
-            for to in self.after(&["to", "into"], tokens.skip_any(from.end, &["back"]), target) {
-                found.extend(constraint_of(&to.value).map(|later| Parse::new(Says::Changes(Some(earlier.clone()), Some(later)), to.end, from.cost + to.cost)));
-            }
-            found.push(Parse::new(Says::Changes(Some(earlier), None), from.end, from.cost + 2));
-        }
+        let earlier = self.after(&["from"], start, target);
+        found.extend(earlier.iter().filter_map(|from| Some(Parse::new(Says::Changes(Some(constraint_of(&from.value)?), None), from.end, from.cost + 2))));
+        found.extend(self.transitions(earlier, &["to", "into"], target));
+        found.extend(self.transitions(self.constraints(at, target), &["->", "→"], target));
         if ["change", "alter", "modify", "update", "toggle"].contains(&verb.lemma) {
             found.push(Parse::new(Says::Changes(None, None), tokens.skip(at, "value.previous"), 3));
         }
@@ -354,8 +399,7 @@ impl Parser<'_> {
         let rises = verb.kind == Some(VerbKind::Rise) || (verb.lemma == "ramp" && tokens.word(at) == "up");
         let at = tokens.skip_any(at, &["up", "down", "back"]);
         let (bound, operator) = if rises { (Comparer::AtLeast, Operator::Add) } else { (Comparer::AtMost, Operator::Subtract) };
-        let is_comparison = |value: &Parse<Says>| matches!(&value.value, Says::Compares(Constraint::Compare(comparer, _)) if *comparer != Comparer::Equal);
-        let mut found: Vec<_> = self.constraints(at, target).into_iter().filter(|value| is_comparison(value) || tokens.phrase(at, "range.outside").is_some()).collect();
+        let mut found: Vec<_> = self.constraints(at, target).into_iter().filter(|value| is_bound(value) || tokens.phrase(at, "range.outside").is_some()).collect();
         let or_beyond = tokens.any_of(at, &["to"]).and_then(|start| tokens.phrase(start, if rises { "or more" } else { "or less" }));
         found.extend(or_beyond.into_iter().flat_map(|start| self.compared(bound, start, target)).map(|value| value.map(Says::Compares)));
         found.extend(self.after(&["to"], at, target).into_iter().map(|value| {
@@ -366,7 +410,7 @@ impl Parser<'_> {
         }));
         let earlier = Expr::Previous(target.signal);
         let stepped = |amount: Expr| Says::Compares(Constraint::Compare(Comparer::Equal, Expr::binary(operator, earlier.clone(), amount)));
-        for start in tokens.any_of(at, &["by"]).into_iter().filter(|_| role == Role::Response) {
+        for start in tokens.any_of(at, &["by"]).or(["add", "subtract"].contains(&verb.lemma).then_some(at)).into_iter().filter(|_| role == Role::Response) {
             let percent = self.quantity(start).filter(|quantity| quantity.unit.is_some_and(|unit| unit.symbol() == "%") && self.lexicon.signals[target.signal].unit != "%");
             let share = percent.map(|percent| Parse::new(Expr::binary(Operator::Multiply, earlier.clone(), Expr::Number(percent.value.percent_of(Num::ONE))), start + 1, 0));
             let amounts = share.map_or_else(|| self.amounts(start, target), |share| vec![share]).into_iter();
@@ -377,6 +421,10 @@ impl Parser<'_> {
         }
         found
     }
+}
+
+fn is_bound(value: &Parse<Says>) -> bool {
+    matches!(&value.value, Says::Compares(Constraint::Compare(comparer, _)) if *comparer != Comparer::Equal)
 }
 
 fn constraint_of(says: &Says) -> Option<Constraint> {

@@ -15,8 +15,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use shall_core::SignalId;
-use shall_core::rule::Condition;
+use shall_core::rule::{Condition, Expr};
+use shall_core::{Comparer, SignalId};
 
 pub(crate) use self::claim::{Claim, Manner, Says};
 pub(crate) use self::noun::{Subject, ends_noun};
@@ -69,12 +69,17 @@ pub(crate) struct Clause {
 
 impl Clause {
     fn new(claim: Claim, verb: Verb, subject: Option<Rc<Subject>>) -> Self {
+        // A clause that names a label is about that label's signal, which later clauses may go on about.
+        let subject = match &claim {
+            Claim::Holds(Condition::Level(Expr::Signal(signal), _)) | Claim::About(Expr::Signal(signal), _) if subject.is_none() || verb.lemma == "presence" => Some(Rc::new(Subject::of_signal(*signal))),
+            _ => subject,
+        };
         Self { claim, verb, subject, elided: false, shares_verb: false }
     }
 
     /// Whether it is no more than the name of a flag.
     pub(crate) fn is_bare_flag(&self) -> bool {
-        self.verb.lemma == "presence" && matches!(self.claim, Claim::About(..))
+        self.verb.lemma == "presence" && matches!(self.claim, Claim::About(_, Says::Is(_)))
     }
 }
 
@@ -118,7 +123,10 @@ impl<'a> Parser<'a> {
         self.complete.borrow_mut().insert((at, role), complete.clone());
         let mut found = complete.to_vec();
         found.extend(self.with_pronoun(at, role, context));
-        if let Some(latest) = context.latest[role as usize].as_ref().filter(|_| continues) {
+        // "shall be switched off if on for 5 s" borrows the subject of its main clause.
+        let [condition, response] = &context.latest;
+        let latest = if role == Role::Condition { condition.as_ref().or(response.as_ref()) } else { response.as_ref() };
+        if let Some(latest) = latest.filter(|_| continues) {
             found.extend(self.continuing(at, role, latest));
         }
         found
@@ -130,9 +138,16 @@ impl<'a> Parser<'a> {
             found.extend(self.predicated(&subject.value, subject.end, role).into_iter().map(|clause| clause.plus(subject.cost)));
         }
         for agent in self.agents(at) {
-            found.extend(self.verbs(agent).iter().filter(|verb| !verb.is_passive && verb.is_finite()).flat_map(|verb| self.acting(verb, role)));
+            found.extend(self.verbs(agent).iter().filter(|verb| (!verb.is_passive || verb.kind.is_none()) && verb.is_finite()).flat_map(|verb| self.acting(verb, role)));
         }
-        for verb in self.verbs(at).iter().filter(|verb| verb.kind.is_some() && !verb.is_passive) {
+        // Whatever a project calls its system, it is what enters and leaves the states that labels name.
+        for end in self.plain_names(at).into_iter().filter(|end| !self.agents(at).contains(end)) {
+            let verbs = self.verbs(end).into_iter().filter(|verb| verb.is_finite() && matches!(verb.kind, None | Some(VerbKind::Change | VerbKind::Remain | VerbKind::Leave)));
+            found.extend(verbs.filter(|verb| verb.kind.is_some() || self.tokens.word(verb.end) == "in").flat_map(|verb| self.entering(&verb, role)).map(|clause| clause.plus(8)));
+        }
+        let after_article = self.tokens.phrase(at, "determiner").or(self.tokens.any_of(at, &["each", "every", "any"])).into_iter().flat_map(|start| self.verbs(start));
+        let verbs: Vec<_> = self.verbs(at).into_iter().chain(after_article.filter(|verb| !verb.is_finite())).collect();
+        for verb in verbs.iter().filter(|verb| verb.kind.is_some() && !verb.is_passive) {
             let fits = match verb.inflection {
                 Inflection::Base => role == Role::Response,
                 Inflection::Gerund | Inflection::Noun => true,
@@ -141,8 +156,9 @@ impl<'a> Parser<'a> {
             found.extend(fits.then(|| self.acting(verb, role)).into_iter().flatten().map(|clause| clause.plus(1)));
         }
         found.extend(self.value_as_subject(at, role, None));
-        if role == Role::Condition {
-            found.extend(self.verbless(at));
+        match role {
+            Role::Condition => found.extend(self.verbless(at).into_iter().chain(self.other_conditions(at))),
+            Role::Response => found.extend(self.light_verbs(at)),
         }
         found
     }
@@ -150,11 +166,24 @@ impl<'a> Parser<'a> {
     /// A subject with a verb after it, or with none in terse writing.
     fn predicated(&self, subject: &Rc<Subject>, at: usize, role: Role) -> Clauses {
         let mut found: Clauses = self.verbs(at).iter().filter(|verb| verb.is_finite()).flat_map(|verb| self.said_of(subject, verb, verb.end, role)).collect();
+        for clause in found.iter_mut().filter(|clause| subject.nouns.len() > 1 && clause.value.verb.inflection == Inflection::Past && !clause.value.verb.is_passive) {
+            clause.cost += 12;
+        }
+        // "error level 3 shall be set", "gear 2 is engaged", "Request = 1 shall be sent".
+        let brings_about = |verb: &Verb| verb.is_passive && (verb.kind == Some(VerbKind::Set) || crate::lexicon::polarity(&verb.state) == Some(true));
+        let has_value = self.quantity(at).is_some() || ["=", "=="].contains(&self.tokens.word(at));
+        for end in (at + 1..at + 4).filter(|_| has_value) {
+            for verb in self.verbs(end).into_iter().filter(brings_about) {
+                let clauses = self.said_of(subject, &verb.clone().with_kind(None), at, role).into_iter();
+                found.extend(clauses.filter(|clause| clause.end == end).map(|clause| Parse::new(clause.value, verb.end, clause.cost + 2)));
+            }
+        }
         let mut unsaid = Verb::copula(self.tokens.skip_any(at, &[":"]));
         if let Some(end) = self.tokens.phrase(at, "negation") {
             (unsaid.is_negated, unsaid.end) = (true, end);
         }
         let is_operator = self.tokens.get(at).is_some_and(|token| token.words.is_empty() && token.lower != ":");
+        unsaid.lemma = if is_operator { "be" } else { "unsaid" };
         found.extend(self.said_of(subject, &unsaid, unsaid.end, role).into_iter().map(|clause| clause.plus(if is_operator { 0 } else { 4 })));
         found
     }
@@ -177,9 +206,8 @@ impl<'a> Parser<'a> {
         let tokens = self.tokens;
         let mut found = Vec::new();
         let start = if verb.inflection == Inflection::Noun { tokens.any_of(verb.end, &["of"]) } else { Some(verb.end) };
-        let Some(start) = start else { return found };
-        let mut verbs = vec![(Verb { has_object: true, ..verb.clone() }, start)];
-        verbs.extend(self.with_particle(&verbs[0].0, start));
+        let mut verbs: Vec<_> = start.map(|start| (Verb { has_object: true, ..verb.clone() }, start)).into_iter().collect();
+        verbs.extend(verbs.first().and_then(|(verb, start)| self.with_particle(verb, *start)));
         for (verb, start) in &verbs {
             for object in self.subjects(*start).iter().filter(|_| verb.kind.is_some()) {
                 found.extend(self.said_of(&object.value, verb, object.end, role).into_iter().map(|clause| clause.plus(object.cost)));
@@ -190,6 +218,13 @@ impl<'a> Parser<'a> {
         }
         if verb.kind == Some(VerbKind::Set) {
             found.extend(self.value_as_object(verb, role));
+        }
+        // "adds 1 to the counter".
+        if let Some(start) = self.quantity(verb.end).and(tokens.any_of(verb.end + 1, &["to", "from"])).filter(|_| ["add", "subtract"].contains(&verb.lemma)) {
+            for object in self.subjects(start).iter() {
+                let clauses = self.said_of(&object.value, verb, verb.end, role).into_iter().filter(|clause| clause.end == verb.end + 1);
+                found.extend(clauses.map(|clause| Parse::new(clause.value, object.end, clause.cost + object.cost)));
+            }
         }
         found
     }
@@ -202,15 +237,20 @@ impl<'a> Parser<'a> {
             let each = nouns.filter_map(|noun| {
                 let referents = self.referents(&noun.value, role).into_iter().filter_map(|(referent, cost)| match referent {
                     Referent::Condition(condition) => Some(Parse::new(Claim::Holds(condition), noun.end, cost)),
+                    Referent::Label(condition) => Some(Parse::new(Claim::Holds(condition), noun.end, cost - crate::lexicon::VAGUE)),
                     Referent::State(state) => Some(Parse::new(Claim::Holds(Condition::State(state)), noun.end, cost)),
+                    // "is in the door zone", where a flag says so.
+                    Referent::Signals(ids) if ids.len() == 1 && self.lexicon.is_flag(ids[0]) && cost < crate::lexicon::VAGUE && tokens.word(at - 1) == "in" && verb.lemma != "presence" => {
+                        Some(Parse::new(Claim::of(ids[0], Says::Is(self.lexicon.switched(ids[0], true)?)), noun.end, cost + 8))
+                    }
                     _ => None,
                 });
                 self.untied(referents.collect(), &noun.value).pop()
             });
             each.filter_map(|parse| Some(Parse::new(parse.value.condition()?, parse.end, parse.cost))).collect()
         };
-        let start = tokens.skip_any(tokens.skip_any(tokens.skip_any(verb.end, &["its", "the"]), &["state", "states", "mode"]), &["back"]);
-        let needs_preposition = verb.kind.is_none() || verb.kind == Some(VerbKind::Remain);
+        let start = self.past_direction(tokens.skip_any(tokens.skip_any(verb.end, &["its", "the"]), &["state", "states", "mode"]));
+        let needs_preposition = verb.kind == Some(VerbKind::Remain);
         let direct = (!needs_preposition).then_some(verb.end);
         let starts = direct.into_iter().chain(tokens.any_of(start, &["in", "into", "to"]).filter(|_| verb.kind != Some(VerbKind::Leave)));
         let mut claims: Vec<_> = starts.flat_map(level).map(|state| state.map(|state| Claim::entered(state, verb.kind))).collect();
@@ -247,6 +287,7 @@ impl<'a> Parser<'a> {
             for verb in self.verbs(end).into_iter().filter(|verb| verb.is_passive && matches!(verb.kind, Some(VerbKind::Set | VerbKind::Keep))) {
                 let named = self.tokens.any_of(verb.end, &["for", "on", "in", "via", "as"]).map(|start| self.subjects(start));
                 let subjects = match implied {
+                    Some(_) if verb.kind == Some(VerbKind::Set) && !["assume", "use", "substitute"].contains(&verb.lemma) => Vec::new(),
                     Some(subject) => vec![Parse::new(subject.clone(), verb.end, 0)],
                     None => named.map(|subjects| subjects.to_vec()).unwrap_or_default(),
                 };
@@ -263,7 +304,7 @@ impl<'a> Parser<'a> {
     fn whole_terms(&self, at: usize) -> Clauses {
         let mut found = Vec::new();
         let (mut verb, mut words, mut positive) = (Verb::copula(at), Vec::new(), Vec::new());
-        for (token, end) in self.tokens.iter().skip(at).take(12).zip(at + 1..).take_while(|(token, _)| token.lower != ",") {
+        for (token, end) in self.tokens.iter().skip(at).take(12).zip(at + 1..).take_while(|(token, _)| !token.words.is_empty()) {
             if token.is("modal") {
                 verb.is_modal = true;
                 continue;
@@ -287,6 +328,10 @@ impl<'a> Parser<'a> {
         let start_up = tokens.phrase(at, "start-up").into_iter().chain(tokens.phrase(at, "start-up.clause"));
         let mut found: Clauses = start_up.map(|end| bare(Claim::Holds(Condition::StartUp), end, 9)).collect();
         let negated = tokens.any_of(at, &["not", "!"]);
+        if ["in", "during"].contains(&tokens.word(at)) {
+            found.extend(self.entering(&Verb::presence(at + 1).with_kind(None), Role::Condition));
+        }
+        found.extend(self.thresholds(at));
         for subject in self.subjects(negated.unwrap_or(at)).iter() {
             let mut readings = self.said_of(&subject.value, &Verb { is_negated: negated.is_some(), ..Verb::presence(subject.end) }, subject.end, Role::Condition);
             for start in tokens.any_of(subject.end, &["of"]).into_iter().filter(|_| negated.is_none()) {
@@ -296,17 +341,100 @@ impl<'a> Parser<'a> {
             for verb in self.verbs(subject.end).iter().filter(|verb| !verb.is_finite() || verb.inflection == Inflection::Base).filter(is_nominal).filter(|_| negated.is_none()) {
                 readings.extend(self.said_of(&subject.value, verb, verb.end, Role::Condition));
             }
-            found.extend(readings.into_iter().map(|clause| clause.plus(subject.cost + 4)));
+            // In "the door closed and the key removed", each noun has its own participle.
+            let extra = if subject.value.nouns.len() > 1 { 12 } else { 4 };
+            let is_only_a_verb = tokens.get(subject.end - 1).is_some_and(|last| subject.end == at + 1 && last.is("on"));
+            found.extend(readings.into_iter().filter(|_| !is_only_a_verb).map(|clause| clause.plus(subject.cost + extra)));
         }
         let adjective = tokens.skip(tokens.skip(at, "determiner"), "adverb");
         if let Some(token) = tokens.get(adjective).filter(|token| token.is_word() && !ends_noun(tokens, adjective)) {
-            let verb = Verb { state: token.words.clone(), kind: Some(VerbKind::State), is_passive: true, ..Verb::copula(adjective + 1) };
+            let verb = Verb { state: token.words.clone(), kind: Some(VerbKind::State), lemma: "unsaid", is_passive: true, ..Verb::copula(adjective + 1) };
             for subject in self.subjects(adjective + 1).iter() {
                 let clauses = self.said_of(&subject.value, &verb, subject.end, Role::Condition).into_iter();
                 found.extend(clauses.filter(|clause| clause.end == subject.end).map(|clause| clause.plus(subject.cost + 3)));
             }
         }
         found
+    }
+
+    /// "above a temperature of 260 °C", "from a speed of 10 km/h upwards".
+    fn thresholds(&self, at: usize) -> Clauses {
+        let tokens = self.tokens;
+        let mut found = Vec::new();
+        let leads = [("compare.greater", Comparer::Greater), ("compare.less", Comparer::Less)].into_iter().filter_map(|(class, comparer)| Some((tokens.phrase(at, class)?, comparer)));
+        // "15 <= Angle <= 70" and "below 15 deg angle" have the number first.
+        for (start, number) in [at, at + 1].into_iter().filter_map(|start| Some((start, (start..start + 2).find(|&number| self.quantity(number).is_some())?))) {
+            let before = tokens.phrase(at, "compare.greater").map(|_| Comparer::Greater).or(tokens.phrase(at, "compare.less").map(|_| Comparer::Less)).filter(|_| start > at);
+            let after = Comparer::parse(tokens.word(number + 1)).filter(|_| start == at && (number == at || tokens.word(at) == "-")).map(Comparer::mirrored);
+            let Some(comparer) = before.or(after) else { continue };
+            let implied = self.quantity(number).and_then(|quantity| quantity.unit).filter(|_| before.is_some()).and_then(|unit| self.lexicon.only_measure(unit));
+            let implied = implied.map(|signal| Parse::new(Rc::new(Subject::of_signal(signal)), number + 1, 12));
+            for subject in self.subjects(number + 1 + usize::from(after.is_some())).iter().chain(&implied) {
+                let bounds = self.said_of(&subject.value, &Verb::copula(start), start, Role::Condition).into_iter().filter(|clause| clause.end == number + 1);
+                for (claim, cost) in bounds.filter_map(|clause| Some((clause.value.claim.with_comparer(comparer)?, clause.cost + subject.cost))) {
+                    let clause = |claim, end| Parse::new(Clause::new(claim, Verb::copula(end), Some(subject.value.clone())), end, cost);
+                    let more = self.said_of(&subject.value, &Verb::copula(subject.end), subject.end, Role::Condition).into_iter().filter(|_| Comparer::parse(tokens.word(subject.end)).is_some());
+                    found.extend(more.map(|other| clause(Claim::All(vec![claim.clone(), other.value.claim]), other.end)));
+                    found.push(clause(claim, subject.end));
+                }
+            }
+        }
+        for (start, comparer) in leads.chain(tokens.any_of(at, &["from"]).map(|start| (start, Comparer::AtLeast))) {
+            for subject in self.subjects(start).iter().filter(|subject| tokens.word(subject.end) == "of") {
+                for clause in self.said_of(&subject.value, &Verb::copula(subject.end + 1), subject.end + 1, Role::Condition) {
+                    let end = if comparer == Comparer::AtLeast { tokens.any_of(clause.end, &["upwards", "upward", "onwards", "on", "up"]) } else { Some(clause.end) };
+                    if let Some((claim, end)) = clause.value.claim.with_comparer(comparer).zip(end) {
+                        found.push(Parse::new(Clause::new(claim, Verb::presence(end), Some(subject.value.clone())), end, clause.cost + subject.cost));
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// "all other conditions (see R1) are fulfilled". The reading of that requirement fills it in later.
+    fn other_conditions(&self, at: usize) -> Option<Parse<Clause>> {
+        let tokens = self.tokens;
+        tokens.phrases(at, "other conditions").find_map(|end| {
+            let named = tokens.get(end).map(|token| (&token.text, end + 1)).filter(|(id, _)| self.lexicon.ids.contains(*id));
+            let (id, end) = named.or(tokens[end - 1].gloss.as_ref().map(|id| (id, end))).filter(|(id, _)| self.lexicon.ids.contains(*id))?;
+            let claim = Claim::Holds(crate::analogy::other_conditions_of(id));
+            Some(Parse::new(Clause::new(claim, Verb { is_passive: true, ..Verb::copula(end) }, None), tokens.phrase(end, "are met")?, 0))
+        })
+    }
+
+    /// Responses whose verb is empty and whose deed is a noun: "flashing is started for the lamp", "the last valid
+    /// value of the speed is held", "a change into Drive is not allowed".
+    fn light_verbs(&self, at: usize) -> Clauses {
+        let tokens = self.tokens;
+        let mut found = Vec::new();
+        if let Some(start) = tokens.phrase(at, "flashing.begins") {
+            let verb = Verb { lemma: "flash", is_modal: crate::segment::has_modal(&tokens[at..start]), ..Verb::copula(start).with_kind(Some(VerbKind::Flash)) };
+            found.extend(self.subjects(start).iter().flat_map(|subject| self.said_of(&subject.value, &verb, subject.end, Role::Response)));
+        }
+        for end in tokens.phrases(at, "value.last valid").chain(tokens.phrases(at, "value.previous")).filter(|&end| tokens.word(end) == "of") {
+            for subject in self.subjects(end + 1).iter() {
+                let Some(verb) = self.verbs(subject.end).into_iter().find(|verb| verb.is_passive && matches!(verb.kind, Some(VerbKind::Keep | VerbKind::Set))) else { continue };
+                let clauses = self.said_of(&subject.value, &verb.clone().with_kind(None), at, Role::Response).into_iter();
+                found.extend(clauses.filter(|clause| clause.end == end).map(|clause| Parse { end: verb.end, ..clause }));
+            }
+        }
+        let deeds = self.verbs(tokens.skip(at, "determiner")).into_iter().filter(|verb| !verb.is_finite());
+        for deed in deeds.flat_map(|verb| self.acting(&verb, Role::Response)) {
+            for verb in self.verbs(deed.end).into_iter().filter(|verb| verb.is_passive) {
+                if let Some((end, _)) = self.inhibition(&verb, verb.end).filter(|(_, is_allowed)| *is_allowed == verb.is_negated) {
+                    let clause = Clause::new(deed.value.claim.clone().negated_if(true), Verb { is_negated: true, ..verb }, deed.value.subject.clone());
+                    found.push(Parse::new(clause, end, deed.cost + 1));
+                }
+            }
+        }
+        found
+    }
+
+    /// The deeds of a cause that is the subject of its sentence: "locks the doors".
+    pub(crate) fn effects(&self, at: usize) -> Clauses {
+        let verbs = self.verbs(at).into_iter().filter(|verb| verb.kind.is_some() && !verb.is_passive && (verb.is_modal || verb.inflection == Inflection::Third));
+        verbs.flat_map(|verb| self.acting(&verb, Role::Response)).collect()
     }
 
     /// Clauses whose subject or object is "it". Where several earlier subjects fit a response, none is guessed.
@@ -333,7 +461,7 @@ impl<'a> Parser<'a> {
         let borrowed = Verb { times: Vec::new(), is_negated: false, is_only: false, ..latest.verb.clone() };
         let verbs = self.verbs(at);
         if let Some(subject) = &latest.subject {
-            for verb in verbs.iter().filter(|verb| verb.inflection != Inflection::Noun) {
+            for verb in verbs.iter().filter(|verb| verb.inflection != Inflection::Noun && latest.verb.lemma != "presence") {
                 let is_passive = verb.is_passive || (verb.inflection == Inflection::Past && verb.kind.is_some());
                 found.extend(self.said_of(subject, &Verb { is_passive, ..verb.clone() }, verb.end, role));
             }
@@ -346,7 +474,8 @@ impl<'a> Parser<'a> {
             found.iter_mut().for_each(|clause| clause.value.elided = true);
         }
         // The doer goes on to another deed.
-        for verb in verbs.iter().filter(|verb| verb.kind.is_some() && !verb.is_passive && (verb.is_modal || verb.inflection == Inflection::Third)) {
+        let goes_on = |verb: &&Verb| verb.is_modal || verb.inflection == Inflection::Third || (verb.inflection == Inflection::Base && latest.verb.is_modal);
+        for verb in verbs.iter().filter(|verb| !verb.is_passive || verb.kind.is_none()).filter(goes_on) {
             found.extend(self.acting(verb, role));
         }
         if matches!(borrowed.kind, Some(VerbKind::Set | VerbKind::Change | VerbKind::Limit)) && !latest.verb.is_negated {
@@ -357,8 +486,12 @@ impl<'a> Parser<'a> {
             }
         }
         for clause in &mut found {
-            clause.value.verb.is_modal |= latest.verb.is_modal;
-            clause.cost += 1;
+            // In "shall immediately do this and do that", the deadline holds for both.
+            if !clause.value.verb.is_modal && clause.value.verb.times.is_empty() && role == Role::Response {
+                clause.value.verb.times.extend(latest.verb.times.iter().filter(|time| matches!(time, Time::Within(_) | Time::Immediately)));
+            }
+            clause.value.verb.is_modal = role == Role::Response && (clause.value.verb.is_modal || latest.verb.is_modal) || crate::segment::has_modal(&self.tokens[at..clause.end]);
+            clause.cost += u32::from(clause.value.elided);
         }
         found
     }
@@ -389,8 +522,13 @@ impl<'a> Parser<'a> {
     pub(crate) fn mentions(&self, tokens: Range<usize>) -> Vec<SignalId> {
         let nouns = tokens.clone().flat_map(|at| self.nouns(at).into_iter().rev().filter(|noun| noun.end <= tokens.end).take(4));
         let named = |noun: Parse<noun::Noun>| {
-            let referents = self.referents(&noun.value, Role::Response).into_iter().filter(|(_, cost)| *cost < crate::lexicon::VAGUE);
-            referents.flat_map(|(referent, _)| if let Referent::Signals(ids) = referent { ids } else { Vec::new() }).collect::<Vec<_>>()
+            let referents = self.referents(&noun.value, Role::Condition).into_iter().filter(|(_, cost)| *cost < crate::lexicon::VAGUE);
+            let signals = |(referent, _)| match referent {
+                Referent::Signals(ids) => ids,
+                Referent::Condition(condition) => condition.signals(),
+                _ => Vec::new(),
+            };
+            referents.flat_map(signals).collect::<Vec<_>>()
         };
         let mut ids: Vec<_> = nouns.flat_map(named).collect();
         ids.sort_unstable();

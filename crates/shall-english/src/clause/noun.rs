@@ -19,6 +19,7 @@ const MAX_SUBJECTS: usize = 200;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Quantifier {
     All,
+    Both,
     Any,
     /// "a" or "an": any one, where the phrase fits several.
     Some,
@@ -32,6 +33,8 @@ pub(super) struct Noun {
     name: Option<(String, bool)>,
     pub quantifier: Option<Quantifier>,
     pub span: Range<usize>,
+    /// The word at which a phrase such as "in the vehicle" begins.
+    place: Option<usize>,
     referents: Rc<[OnceCell<Vec<(Referent, Cost)>>; 2]>,
 }
 
@@ -47,6 +50,13 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
+    /// A signal that no words of the sentence name.
+    pub(super) fn of_signal(signal: SignalId) -> Self {
+        let referents = Rc::new([(); 2].map(|()| OnceCell::from(vec![(Referent::Signals(vec![signal]), 0)])));
+        let noun = Noun { words: Vec::new(), name: None, quantifier: None, span: 0..0, place: None, referents };
+        Self { nouns: vec![noun], any: false, none: false, computed: None }
+    }
+
     /// Its words, as the name of a state.
     pub(crate) fn name(&self) -> Option<String> {
         let [noun] = &self.nouns[..] else { return None };
@@ -76,6 +86,7 @@ fn joins_noun(tokens: &[Token], at: usize) -> bool {
     !tokens[at].is("preposition")
         || ["of", "over", "under", "outside", "inside"].contains(&word)
         || (["on", "at", "in", "for", "from", "to"].contains(&word) && tokens.word(at + 1) == "the")
+        || (["to", "for"].contains(&word) && at > 0 && tokens[at - 1].words.last().is_some_and(|head| head.is("commanded") || head.is("device")) && !ends_noun(tokens, at + 2))
         || (word == "on" && tokens.get(at + 1).is_some_and(|next| next.words.last().is_some_and(|word| word.is("device") || word.is("commanded"))))
 }
 
@@ -83,7 +94,7 @@ impl Parser<'_> {
     /// Every noun phrase that begins at a position, whether or not it refers to anything, shortest first.
     pub(super) fn nouns(&self, at: usize) -> Vec<Parse<Noun>> {
         let tokens = self.tokens;
-        let quantifiers = [("quantifier.none", Quantifier::None), ("quantifier.all", Quantifier::All), ("quantifier.any", Quantifier::Any)];
+        let quantifiers = [("quantifier.none", Quantifier::None), ("quantifier.all", if tokens.word(at) == "both" { Quantifier::Both } else { Quantifier::All }), ("quantifier.any", Quantifier::Any)];
         let quantified = quantifiers.into_iter().find_map(|(class, quantifier)| Some((tokens.phrase(at, class)?, Some(quantifier))));
         let determined = tokens.phrase(at, "determiner").map(|end| (end, tokens.any_of(at, &["a", "an"]).map(|_| Quantifier::Some)));
         // A signal may be called `A`.
@@ -94,7 +105,7 @@ impl Parser<'_> {
             let is_inside = |&end: &usize| !ends_noun(tokens, end - 1) && joins_noun(tokens, end - 1);
             for end in (start + 1..=start + MAX_NOUN_TOKENS).take_while(is_inside) {
                 let last = &tokens[end - 1];
-                if (last.is("preposition") || last.is("determiner")) && !(is_named && end == at + 1) {
+                if ((last.is("preposition") && !["inside", "outside"].contains(&last.lower.as_str())) || last.is("determiner")) && !(is_named && end == at + 1) {
                     continue;
                 }
                 nouns.push(Parse::new(self.noun(&tokens[start..end], quantifier), end, 0));
@@ -117,7 +128,13 @@ impl Parser<'_> {
             [.., last] if last.is_identifier() => Some((last.text.clone(), false)),
             _ => None,
         };
-        Noun { words: words_of(tokens), name, quantifier, span: span_of(tokens), referents: Rc::default() }
+        let is_place = |&at: &usize| ["in", "of", "outside", "inside"].contains(&tokens.word(at)) && tokens.word(at + 1) == "the";
+        let is_whole_system = tokens.last().is_some_and(|last| ["vehicle", "car", "system", "machine", "device"].contains(&last.lower.as_str()));
+        let place = (1..tokens.len()).rfind(is_place).filter(|_| is_whole_system).map(|at| words_of(&tokens[..at]).len());
+        // In "the lamp on the left", "on" is no state.
+        let is_kept = |&(at, _): &(usize, &Token)| !(tokens.word(at) == "on" && tokens.word(at + 1) == "the");
+        let words = tokens.iter().enumerate().filter(is_kept).flat_map(|(_, token)| token.words.iter().cloned()).collect::<Vec<_>>();
+        Noun { place: place.filter(|&at| at < words.len()), words, name, quantifier, span: span_of(tokens), referents: Rc::default() }
     }
 
     /// What a noun can refer to.
@@ -139,7 +156,7 @@ impl Parser<'_> {
         if is_whole {
             // An identifier is one name. It may be misspelt, but it is no loose description of another.
             let is_declared = |referent: &Referent| matches!(referent, Referent::Signals(ids) if ids.iter().all(|&id| !lexicon.signals[id].learnt && lexicon.word_count(id) == noun.words.len()));
-            found.retain(|(referent, cost)| *cost < VAGUE && (is_declared(referent) || matches!(referent, Referent::Condition(_))));
+            found.retain(|(referent, cost)| matches!(referent, Referent::Label(_)) || (*cost < VAGUE && (is_declared(referent) || matches!(referent, Referent::Condition(_)))));
         }
         let is_described = |referent: &Referent| matches!(referent, Referent::Signals(ids) if noun.words.iter().all(|word| word.is("generic") || ids.iter().all(|&id| lexicon.describes(id, word))));
         let is_allowed = |referent: &Referent| role == Role::Condition || !self.is_input(referent);
@@ -147,8 +164,13 @@ impl Parser<'_> {
             let cost = if is_allowed(&referent) { 0 } else { VAGUE + 8 };
             (referent, cost)
         }));
-        if noun.quantifier.is_some_and(|quantifier| quantifier != Quantifier::Some || role == Role::Condition) {
-            found.extend(lexicon.family(&noun.words, role).into_iter().map(|family| (Referent::Signals(family), VAGUE - 1)));
+        found.extend(self.families(noun, &noun.words, role).into_iter().map(|family| (Referent::Signals(family), VAGUE - 1)));
+        if noun.quantifier == Some(Quantifier::Both) {
+            found.retain(|(referent, _)| !matches!(referent, Referent::Signals(ids) if ids.len() == 1));
+        }
+        // "the voltage in the vehicle" is the voltage.
+        if let Some(at) = noun.place.filter(|_| found.is_empty()) {
+            found = lexicon.referents(&noun.words[..at], role).into_iter().map(|(referent, cost)| (referent, cost + 3)).collect();
         }
         // "an activated lamp is switched off" is about the lamp.
         if let [first, rest @ ..] = &noun.words[..]
@@ -157,6 +179,18 @@ impl Parser<'_> {
             found = lexicon.referents(rest, role).into_iter().map(|(referent, cost)| (referent, cost + 6)).collect();
         }
         found
+    }
+
+    /// The groups of signals that a noun with these words means each, or any, of.
+    pub(super) fn families(&self, noun: &Noun, words: &[Word], role: Role) -> Vec<Vec<SignalId>> {
+        let is_plural = noun.words.last().is_some_and(|head| head.lower.ends_with('s') && !head.stem.ends_with('s'));
+        let is_quantified = noun.quantifier.is_some_and(|quantifier| quantifier != Quantifier::Some || role == Role::Condition);
+        if !(is_quantified || (is_plural && role == Role::Response)) {
+            return Vec::new();
+        }
+        let mut families = self.lexicon.family(words, role, noun.quantifier == Some(Quantifier::Both));
+        families.retain(|family| is_quantified || self.lexicon.is_symmetric(family));
+        families
     }
 
     fn is_input(&self, referent: &Referent) -> bool {
@@ -208,7 +242,7 @@ impl Parser<'_> {
             while let Some((nouns, any, from)) = lists.pop().filter(|_| found.len() < MAX_SUBJECTS) {
                 for noun in self.nouns(from) {
                     let nouns = [&nouns[..], &[noun.value]].concat();
-                    if (nouns.len() == 1 && start == at) || any.is_some() {
+                    if (nouns.len() == 1 && start == at) || (any.is_some() && (none || tokens.word(at) != "neither")) {
                         let subject = Subject { nouns: self.with_shared_head(nouns.clone()), any: any == Some(true), none, computed: None };
                         found.push(Parse::new(subject, noun.end, 0));
                     }
@@ -236,8 +270,9 @@ impl Parser<'_> {
             let is_fragment = noun.words.iter().all(is_modifier) || self.referents(noun, Role::Condition).iter().all(|(_, cost)| *cost >= VAGUE);
             let joined = |from: usize| [&noun.words[..], &last.words[from..]].concat();
             let mut longer = (1..last.words.len()).map(joined);
-            if let Some(words) = longer.find(|words| is_fragment && self.lexicon.referents(words, Role::Condition).iter().any(|(_, cost)| *cost < VAGUE)) {
-                *noun = Noun { words, name: None, referents: Rc::default(), ..noun.clone() };
+            let most = if noun.words.iter().all(is_modifier) { VAGUE + 1 } else { VAGUE - 1 };
+            if let Some(words) = longer.find(|words| is_fragment && self.lexicon.referents(words, Role::Condition).iter().any(|(_, cost)| *cost <= most)) {
+                *noun = Noun { words, name: None, place: None, referents: Rc::default(), ..noun.clone() };
             }
         }
         nouns
@@ -262,6 +297,14 @@ impl Parser<'_> {
             }
         }
         found.into_iter().map(|value| value.map(|value| Subject { nouns: Vec::new(), any: false, none: false, computed: Some(value) })).collect()
+    }
+
+    /// The ends of the short phrases with "the" that name no signal.
+    pub(super) fn plain_names(&self, at: usize) -> Vec<usize> {
+        let tokens = self.tokens;
+        let is_inside = |&end: &usize| tokens.word(at) == "the" && !ends_noun(tokens, end - 1) && !tokens[end - 1].is("preposition");
+        let names_nothing = |&end: &usize| self.lexicon.referents(&words_of(&tokens[at + 1..end]), Role::Condition).iter().all(|(_, cost)| *cost >= VAGUE);
+        (at + 2..=at + 3).take_while(is_inside).filter(names_nothing).collect()
     }
 
     /// The ends of the phrases that name a doer: the system, one of its units, or a person. Anything else before a

@@ -4,7 +4,7 @@ use shall_core::rule::{Bound, Flashing};
 use shall_core::{Duration, Num, Quantity, Unit};
 
 use super::{Parse, Parser};
-use crate::token::{Tokens, words_of};
+use crate::token::{Tokens, word_runs, words_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Time {
@@ -36,7 +36,7 @@ impl Parser<'_> {
             _ if let Some(found) = self.quantity(at).and_then(time) => Some((found, at + 1)),
             _ => {
                 let start = tokens.skip(at, "determiner");
-                (start + 1..=tokens.len().min(start + 4)).find_map(|end| Some((time(self.lexicon.constant(&words_of(&tokens[start..end]))?.1)?, end)))
+                word_runs(tokens, start, 4).find_map(|end| Some((time(self.lexicon.constant(&words_of(&tokens[start..end]))?.1)?, end)))
             }
         }
     }
@@ -44,9 +44,8 @@ impl Parser<'_> {
     /// The position after a tolerance such as "± 2" or "(± 10 %)", and its quantity.
     pub(super) fn tolerance(&self, at: usize) -> Option<(Quantity, usize)> {
         let tokens = self.tokens;
-        let open = tokens.skip_any(at, &["("]);
-        let start = tokens.phrase(open, "tolerance")?;
-        let end = if open > at { tokens.any_of(start + 1, &[")"])? } else { start + 1 };
+        let start = tokens.phrase(tokens.skip_any(at, &["(", ","]), "tolerance")?;
+        let end = if tokens.word(at) == "(" { tokens.any_of(start + 1, &[")"])? } else { start + 1 };
         Some((self.quantity(start)?, end))
     }
 
@@ -86,14 +85,15 @@ impl Parser<'_> {
                 None => Parse::new(Time::After(time, tolerance), tokens.skip(end, "time.after.trail"), 0),
             });
         }
-        let outer = self.bound(at);
+        let outer = self.bound(tokens.skip_any(at, &["of"]));
         for start in tokens.phrases(outer.map_or(at, |(_, end)| end), "time.for").chain(outer.map(|(_, end)| end)) {
             let inner = self.bound(start).filter(|_| outer.is_none());
             let Some((time, tolerance, end)) = self.tolerant_duration(inner.map_or(start, |(_, end)| end)) else { continue };
             let trails = [("or more", Bound::AtLeast), ("or less", Bound::AtMost)].into_iter().find_map(|(class, bound)| Some((bound, tokens.phrase(end, class)?)));
             let bound = outer.or(inner).or(trails).map(|(bound, _)| bound);
             // With no "for", "at most 100 ms after" is a deadline, and "longer than 2 s" a duration.
-            let is_deadline = outer.is_some_and(|(bound, after)| bound.is_brief() && after == start) && tokens.phrase(end, "time.of").is_some();
+            let is_remark = ["max", "maximum"].contains(&tokens.word(at)) && end == tokens.len();
+            let is_deadline = outer.is_some_and(|(bound, after)| bound.is_brief() && after == start) && (is_remark || tokens.phrase(end, "time.of").is_some());
             let time = if is_deadline { Time::Within(time) } else { Time::For(bound, time, tolerance) };
             found.push(Parse::new(time, trails.map_or(end, |(_, end)| end), u32::from(outer.is_some())));
         }
@@ -134,7 +134,11 @@ impl Parser<'_> {
         }
         if let Some(start) = tokens.phrases(at, "flash.ratio").chain(tokens.phrase(at, "flash.rate")).find(|&start| tokens.word(start + 1) == ":") {
             flashing.ratio = Some((positive(start)?, positive(start + 2)?));
-            return Some(start + 3);
+            return Some(tokens.phrases(start + 3, "flash.ratio").find(|&end| tokens.word(end - 1) == "ratio").unwrap_or(start + 3));
+        }
+        if let Some(end) = tokens.phrase(at, "flash.even") {
+            flashing.ratio = Some((Num::ONE, Num::ONE));
+            return Some(end);
         }
         let lead = tokens.skip_any(tokens.skip_any(at, &["with", "at"]), &["a"]);
         let duty = tokens.phrase(at, "flash.duty").map(|start| (start, start + 1)).or_else(|| Some((lead, tokens.phrase(lead + 1, "flash.duty")?)));

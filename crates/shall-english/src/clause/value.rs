@@ -5,7 +5,7 @@ use shall_core::{Comparer, Num, Quantity, Signal, SignalId};
 
 use super::{Parse, Parser, Says, cheapest, ends_noun};
 use crate::lexicon::polarity;
-use crate::token::{Tokens, words_of};
+use crate::token::{Tokens, word_runs, words_of};
 use crate::word::split_words;
 
 /// The signal that a value is for, and its place in a list of signals.
@@ -98,8 +98,7 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let signal = self.signal(target);
         let mut found = Vec::new();
-        let runs = (at + 1..=tokens.len().min(at + 6)).take_while(|&end| ![",", ";", "(", ")", ":"].contains(&tokens.word(end - 1)));
-        for end in runs.filter(|&end| !tokens[end - 1].words.is_empty() && !signal.labels.is_empty()) {
+        for end in word_runs(tokens, at, 6).filter(|_| !signal.labels.is_empty()) {
             let raw = tokens[end - 1].raw.map(|raw| signal.physical(raw));
             if let Some((values, cost)) = self.lexicon.label(target.signal, &words_of(&tokens[at..end]))
                 && let Some(&value) = values.iter().find(|&&value| raw.map_or(values.len() == 1, |raw| raw == value || value.is_symbol()))
@@ -127,7 +126,8 @@ impl Parser<'_> {
                 _ => Num::ONE,
             };
             let value = if scale == Num::ONE { Expr::Signal(id) } else { Expr::binary(Operator::Multiply, Expr::Signal(id), Expr::Number(scale)) };
-            let is_alike = other.enumerated == own.enumerated && (ids.cost < crate::lexicon::VAGUE || other.unit == own.unit);
+            let are_flags = self.lexicon.is_flag(id) && self.lexicon.is_flag(target.signal) && self.tokens[ids.end - 1].is_identifier();
+            let is_alike = (other.labels == own.labels || !(other.enumerated || own.enumerated) || are_flags) && (ids.cost < crate::lexicon::VAGUE || other.unit == own.unit);
             (id != target.signal && is_alike).then(|| Parse::new(value, ids.end, ids.cost + 4))
         };
         self.signals_at(at).into_iter().filter_map(pick).collect()
@@ -176,7 +176,7 @@ impl Parser<'_> {
             for value in plain {
                 found.extend(self.value_ends(value.end, target, is_measure).into_iter().map(|end| Parse::new(value.value.clone(), end, value.cost + u32::from(end > value.end))));
             }
-            for end in (start + 1..=tokens.len().min(start + 5)).filter(|&end| self.lexicon.has_constants() && !tokens[end - 1].words.is_empty()) {
+            for end in word_runs(tokens, start, 5).filter(|_| self.lexicon.has_constants()) {
                 let constant = self.lexicon.constant(&words_of(&tokens[start..end]));
                 found.extend(constant.and_then(|(name, quantity)| Some(Parse::new(Expr::Named(name.to_owned(), self.in_unit(quantity, target)?), end, 0))));
             }
@@ -189,6 +189,13 @@ impl Parser<'_> {
         found.extend(earlier.map(|end| Parse::new(Expr::Previous(target.signal), end, 2)));
         let greatest = tokens.phrases(at, "value.max").filter(|&end| tokens.word(end) != "of" && self.quantity(end).is_none());
         found.extend(greatest.filter_map(|end| Some(Parse::new(Expr::Number(self.signal(target).max?), end, 6))));
+        // "full brightness (100 %)" says one value twice.
+        let repeated = |value: &Parse<Expr>| {
+            let (quantity, end) = self.signed(tokens.any_of(value.end, &["("])?)?;
+            (self.in_unit(quantity, target) == value.value.constant()).then_some(Parse { end: tokens.any_of(end, &[")"])?, ..value.clone() })
+        };
+        let repeats: Vec<_> = found.iter().filter_map(repeated).collect();
+        found.extend(repeats);
         cheapest(found)
     }
 
@@ -254,6 +261,12 @@ impl Parser<'_> {
     /// A comparison with a known comparer: "5 km/h", or "the setpoint by more than 5 K".
     pub(super) fn compared(&self, comparer: Comparer, at: usize, target: Target) -> Vec<Parse<Constraint>> {
         let mut found = Vec::new();
+        // "more than ±10°" is beyond it on either side.
+        for size in self.tokens.any_of(at, &["±"]).into_iter().flat_map(|start| self.amounts(start, target)) {
+            let inside = around(&Expr::Number(Num::ZERO), &size.value);
+            let range = [(Comparer::Greater, inside.negated()), (Comparer::AtMost, inside)].into_iter().find(|(known, _)| *known == comparer);
+            found.extend(range.map(|(_, range)| Parse::new(range, size.end, size.cost)));
+        }
         for base in self.values(at, target) {
             if let (Some(by), Comparer::Greater | Comparer::Less) = (self.tokens.any_of(base.end, &["by"]), comparer) {
                 let (bound, start) = self.comparer(by).unwrap_or((Comparer::AtLeast, by));

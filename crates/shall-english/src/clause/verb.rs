@@ -62,13 +62,31 @@ impl Verb {
         Self { kind: Some(VerbKind::State), lemma: "presence", state: vec![Word::new("on")], is_passive: true, ..Self::copula(end) }
     }
 
+    pub(super) fn with_kind(self, kind: Option<VerbKind>) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Whether the clause has no verb at all, and no operator in its place.
+    pub(crate) fn is_absent(&self) -> bool {
+        self.lemma == "presence" || self.lemma == "unsaid"
+    }
+
+    /// Whether the clause has no verb, though it may have an operator.
+    pub(crate) fn lacks_verb(&self) -> bool {
+        self.is_absent() || (self.kind.is_none() && !self.is_passive && !self.is_modal)
+    }
+
     pub(super) fn is_finite(&self) -> bool {
         self.is_modal || self.is_passive || !matches!(self.inflection, Inflection::Gerund | Inflection::Noun)
     }
 
     /// Whether it is a gerund or a noun, which can be the subject of "causes".
     pub(crate) fn is_nominal(&self) -> bool {
-        !self.is_finite() || self.lemma == "presence"
+        !self.is_finite() || self.is_absent()
+    }
+
+    pub(crate) fn is_gerund(&self) -> bool {
+        self.inflection == Inflection::Gerund
     }
 
     pub(crate) fn is_imperative(&self) -> bool {
@@ -125,6 +143,10 @@ impl Parser<'_> {
         let mut verb = Verb::copula(at);
         let mut at = self.modifiers(at, &mut verb);
         let mut found = Vec::new();
+        // A duration before the verb belongs to what stands before it.
+        if verb.times.iter().any(|time| matches!(time, Time::For(..))) {
+            return found;
+        }
         if let Some(end) = tokens.phrase(at, "modal").or(tokens.phrase(at, "modal.permissive")) {
             (verb.is_modal, verb.is_permissive) = (true, tokens.phrase(at, "modal").is_none());
             at = self.modifiers(end, &mut verb);
@@ -167,7 +189,8 @@ impl Parser<'_> {
         let Some(token) = tokens.get(at).filter(|token| token.is_word() && !token.quoted) else { return };
         let fits = |inflection| match inflection {
             Inflection::Past | Inflection::Gerund => true,
-            Inflection::Base => !verb.is_passive,
+            // "shall be hold" is a common slip.
+            Inflection::Base => !verb.is_passive || token.lower == "hold",
             Inflection::Third | Inflection::Noun => !verb.is_passive && !verb.is_modal,
         };
         let with = |kind, lemma, inflection, state: Vec<Word>, cost: Cost| {
@@ -178,7 +201,8 @@ impl Parser<'_> {
         found.extend(forms.iter().filter(|form| fits(form.inflection)).map(|form| with(form.kind, form.lemma, form.inflection, vec![Word::new(&form.state)], 0)));
         match token.lower.as_str() {
             "loss" | "timeout" | "absence" => found.push(with(VerbKind::Lose, "lose", Inflection::Noun, Vec::new(), 0)),
-            "press" | "release" | "change" | "push" => {
+            "entry" => found.push(with(VerbKind::Change, "enter", Inflection::Noun, Vec::new(), 0)),
+            "press" | "release" | "change" | "push" | "transition" | "shift" | "return" if !verb.is_modal && !verb.is_passive => {
                 found.extend(forms.iter().map(|form| with(form.kind, form.lemma, Inflection::Noun, vec![Word::new(&form.state)], 0)));
             }
             // Any other verb may be a label: "the wiper shall park".

@@ -3,7 +3,7 @@
 use shall_core::rule::{Condition, Constraint, Expr};
 use shall_core::{Comparer, Num, Signal, SignalId};
 
-use super::{Lexicon, Role, VAGUE};
+use super::{Lexicon, Referent, Role, VAGUE};
 use crate::vocabulary::VOCABULARY;
 use crate::word::{Cost, Word, split_words};
 
@@ -57,6 +57,12 @@ impl LabelEntry {
             if joined(form, "") == joined(phrase, "") {
                 return Some(0);
             }
+            // "locks out" is the label `Lockout`.
+            if let ([verb, particle], [only]) = (phrase, form)
+                && only.lower == format!("{}{}", verb.stem, particle.lower)
+            {
+                return Some(1);
+            }
             let is_doubled = |said: &Word, named: &Word| !VOCABULARY.knows(&named.lower) && !named.is_number() && undoubled(&named.lower) == said.lower;
             let cost = |(said, named): (&Word, &Word)| said.cost_as(named, declared).or(is_doubled(said, named).then_some(1));
             (form.len() == phrase.len()).then(|| phrase.iter().zip(form).map(cost).sum::<Option<Cost>>())?.map(|cost| cost + 1)
@@ -97,10 +103,20 @@ impl Lexicon<'_> {
     /// The values of the label that fits a phrase best; none where two labels tie.
     pub(crate) fn label(&self, id: SignalId, phrase: &[Word]) -> Option<(Vec<Num>, Cost)> {
         let declared = !self.signals[id].learnt;
-        let costs: Vec<_> = self.labels(id).iter().filter_map(|label| Some((label.cost(phrase, declared)?, label))).collect();
+        // Beside FullyOpen, Opening is not what "open" means.
+        let is_under_way = |label: &&LabelEntry| match (&label.core[..], phrase) {
+            ([named], [said]) if named.lower.ends_with("ing") && !said.lower.ends_with("ing") => self.labels(id).iter().any(|other| other.value != label.value && other.words.iter().any(|word| word.stem == named.stem)),
+            _ => false,
+        };
+        let costs: Vec<_> = self.labels(id).iter().filter(|label| !is_under_way(label)).filter_map(|label| Some((label.cost(phrase, declared)?, label))).collect();
         let least = costs.iter().map(|(cost, _)| *cost).min()?;
         let best: Vec<_> = costs.into_iter().filter(|(cost, _)| *cost == least).map(|(_, label)| label).collect();
         best.iter().all(|label| label.words == best[0].words).then(|| (best.iter().map(|label| label.value).collect(), least))
+    }
+
+    /// Whether words are a label to the letter, or that label without what all labels share.
+    fn spells_label(&self, id: SignalId, phrase: &[Word]) -> bool {
+        self.labels(id).iter().flat_map(LabelEntry::forms).any(|form| joined(form, "") == joined(phrase, ""))
     }
 
     /// Whether a flag's name, or the first phrase of its description, says this of the thing.
@@ -136,7 +152,7 @@ impl Lexicon<'_> {
             // Among off, accessory and run, "on" could mean one label or two.
             ([value], _) if !on || labels.len() <= 2 => Some(Constraint::equal(*value)),
             ([], [opposite]) if labels.len() == 2 => labels.iter().find(|label| label.value != *opposite).map(|label| Constraint::equal(label.value)),
-            ([], [off]) if on && labels.len() > 2 => {
+            ([], [off]) if on && labels.len() > 2 && labels.iter().all(|label| label.words.first().is_none_or(|first| first.lower != "not")) => {
                 let unlike = self.labels(id).iter().filter(|label| label.value == *off || label.is_invalid());
                 Some(Constraint::one_of(unlike.map(|label| Expr::Number(label.value)).collect()).negated())
             }
@@ -161,29 +177,55 @@ impl Lexicon<'_> {
         }
         // A flag called `DoorOpen` is itself true where the door is open.
         let [word] = phrase else { return None };
+        if let Some(on) = [("high", true), ("low", false)].into_iter().find(|(level, _)| word.lower == *level).map(|(_, on)| on).filter(|_| self.is_flag(id) && !self.signals[id].learnt) {
+            return self.switched(id, on).map(|constraint| (constraint, 6));
+        }
         let entry = &self.entries[id.index()];
         let is_named = |word: &Word| entry.ends_with(word);
         let on = if is_named(word) { true } else { word.opposites().any(|opposite| is_named(&opposite)).then_some(false)? };
         self.switched(id, on).filter(|_| self.is_flag(id)).map(|constraint| (constraint, 3))
     }
 
-    /// The conditions that a phrase names by a label, with or without its signal: "sport mode", "reverse gear".
-    pub(super) fn labelled_conditions(&self, words: &[Word], role: Role) -> Vec<(Condition, Cost)> {
-        let words: Vec<_> = words.iter().filter(|word| !VOCABULARY.has("determiner", &word.lower)).cloned().collect();
-        let mut ids: Vec<_> = words.iter().filter_map(|word| self.labelled.get(&word.sense)).filter(|ids| ids.len() < 200).flatten().copied().collect();
+    /// The signals that have a label with one of these words.
+    fn labelled_with<'w>(&self, words: impl Iterator<Item = &'w Word>, role: Role) -> Vec<SignalId> {
+        const MAX_SHARING: usize = 200;
+        let mut ids: Vec<_> = words.filter_map(|word| self.labelled.get(&word.sense)).filter(|ids| ids.len() < MAX_SHARING).flatten().copied().collect();
         ids.sort_unstable();
         ids.dedup();
         ids.retain(|&id| role == Role::Condition || !self.is_input(id));
+        ids
+    }
+
+    /// The signals that have a label for what is said, and whose words include those of the thing that it is said of:
+    /// "the seat is empty" finds `SeatOccupancy`.
+    pub(crate) fn labelled_things(&self, thing: &[Word], said: &[Word], role: Role) -> Vec<(SignalId, Constraint, Cost)> {
+        let joined = Word::new(&said.iter().map(|word| word.stem.as_str()).collect::<String>());
+        let is_it = |&id: &SignalId| {
+            let is_whole = |word: &Word| ["vehicle", "car", "system", "machine"].contains(&word.lower.as_str());
+            let mut telling = thing.iter().filter(|word| !word.is("generic")).peekable();
+            polarity(said).is_none() && telling.peek().is_some() && telling.all(|word| self.describes(id, word) || is_whole(word)) && !self.entries[id.index()].opposes(thing)
+        };
+        let labelled = |id| self.label(id, said).map(|(values, cost)| (id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()), VAGUE + 2 + cost));
+        self.labelled_with(said.iter().chain([&joined]), role).into_iter().filter(is_it).filter_map(labelled).collect()
+    }
+
+    /// The conditions that a phrase names by a label, with or without its signal: "sport mode", "reverse gear".
+    pub(super) fn labelled_conditions(&self, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
+        let words: Vec<_> = words.iter().filter(|word| !VOCABULARY.has("determiner", &word.lower)).cloned().collect();
+        let ids = self.labelled_with(words.iter(), role);
         let runs: Vec<_> = (0..words.len()).flat_map(|start| (start + 1..=words.len()).map(move |end| start..end)).collect();
         let best_for = |id: SignalId| {
             let reading = |run: &std::ops::Range<usize>| {
                 let (values, cost) = self.label(id, &words[run.clone()]).filter(|(_, cost)| *cost <= 3)?;
                 let rest = [&words[..run.start], &words[run.end..]].concat();
                 let is_bare = rest.iter().all(|word| word.is("generic") || word.is("implied") || word.lower == "operation");
-                let named = self.entries[id.index()].fit(&rest, &vec![false; rest.len()], role).map(|fit| fit.cost + 3);
-                let bare = (is_bare && polarity(&words[run.clone()]).is_none() && !words[run.start].is_number()).then_some(VAGUE + 4);
+                let entry = &self.entries[id.index()];
+                let is_described = !is_bare && rest.iter().all(|word| word.is("generic") || entry.has_word(word)) && !entry.opposes(&rest) && polarity(&words[run.clone()]).is_none();
+                let named = entry.fit(&rest, &vec![false; rest.len()], role).filter(|fit| !fit.needs_unit).map(|fit| fit.cost + 3).or(is_described.then_some(VAGUE + 4));
+                let says_kind = rest.iter().any(|word| entry.name.iter().any(|named| named.stem == word.stem));
+                let bare = (is_bare && (cost <= 1 && self.spells_label(id, &words[run.clone()]) || (cost <= 2 && words[run.end - 1].lower.ends_with("ing"))) && polarity(&words[run.clone()]).is_none() && !words[run.start].is_number()).then_some(if says_kind { VAGUE + 2 } else { VAGUE + 6 });
                 let condition = Condition::level(id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()));
-                Some((condition, named.or(bare)? + cost / 2))
+                named.map(|named| (Referent::Condition(condition.clone()), named + cost)).or_else(|| Some((Referent::Label(condition), bare? + 4 * cost)))
             };
             runs.iter().filter_map(reading).min_by_key(|(_, cost)| *cost)
         };

@@ -38,6 +38,8 @@ pub(crate) enum Referent {
     /// One signal, or each of several.
     Signals(Vec<SignalId>),
     Condition(Condition),
+    /// A signal's value, named by its label alone.
+    Label(Condition),
     State(String),
     Message(String),
 }
@@ -157,6 +159,11 @@ impl<'a> Lexicon<'a> {
         self.signals[*self.signals.in_message(name).first()?].message.clone().map(Referent::Message)
     }
 
+    /// Whether some signal has this word, or one like it.
+    pub(crate) fn has_word(&self, word: &Word) -> bool {
+        !self.related(word).is_empty() || self.labelled.contains_key(&word.sense)
+    }
+
     fn is_unfamiliar(&self, word: &Word) -> bool {
         !self.postings.contains_key(word)
     }
@@ -204,30 +211,53 @@ impl<'a> Lexicon<'a> {
     /// The signals that a phrase names, best first.
     pub(crate) fn signals_named(&self, words: &[Word], role: Role) -> Vec<(SignalId, Cost)> {
         const MOST: usize = 12;
-        self.fits(words, role).into_iter().take(MOST).map(|(id, fit)| (id, fit.cost)).collect()
+        self.fits(words, role).into_iter().filter(|(_, fit)| !fit.needs_unit).take(MOST).map(|(id, fit)| (id, fit.cost)).collect()
     }
 
-    /// The signals that a phrase names but for their position, such as both of a left and a right one.
-    pub(crate) fn family(&self, words: &[Word], role: Role) -> Vec<Vec<SignalId>> {
+    /// The signals that measure something of the thing that a phrase names.
+    pub(crate) fn measures_of(&self, words: &[Word]) -> Vec<SignalId> {
+        self.fits(words, Role::Condition).into_iter().filter(|(_, fit)| fit.needs_unit).map(|(id, _)| id).collect()
+    }
+
+    /// The only input that measures what a unit does.
+    pub(crate) fn only_measure(&self, unit: shall_core::Unit) -> Option<SignalId> {
+        let measures = |(_, signal): &(SignalId, &shall_core::Signal)| signal.direction != Some(Direction::Out) && signal.known_unit().is_some_and(|own| own.dimension() == unit.dimension());
+        let mut all = self.signals.iter().filter(measures);
+        all.next().filter(|_| all.next().is_none()).map(|(id, _)| id)
+    }
+
+    /// The signals that a phrase names but for their position, such as both of a left and a right one. After
+    /// "both" (`is_pair`), any two that alone fit the phrase will do.
+    pub(crate) fn family(&self, words: &[Word], role: Role, is_pair: bool) -> Vec<Vec<SignalId>> {
+        let fits = self.fits(words, role);
+        let vague = |wanted: fn(&Fit) -> bool| fits.iter().filter(|(_, fit)| fit.cost == VAGUE && wanted(fit)).map(|(id, _)| *id).collect::<Vec<_>>();
         let mut families: BTreeMap<Vec<String>, Vec<SignalId>> = BTreeMap::new();
-        for (id, fit) in self.fits(words, role).into_iter().filter(|(_, fit)| fit.drops_position) {
-            families.entry(self.entries[id.index()].family()).or_default().extend((!fit.drops_more).then_some(id));
+        for id in vague(|fit| !fit.drops_more) {
+            families.entry(self.entries[id.index()].family()).or_default().push(id);
         }
-        families.into_values().filter(|family| family.len() > 1).collect()
+        let families: Vec<_> = families.into_values().filter(|family| family.len() > 1).collect();
+        let pair = Some(vague(|_| true)).filter(|pair| is_pair && pair.len() == 2 && families.is_empty());
+        families.into_iter().chain(pair).collect()
+    }
+
+    /// Whether signals are one another's mirror images, so that a plural means them all.
+    pub(crate) fn is_symmetric(&self, family: &[SignalId]) -> bool {
+        family.iter().all(|id| self.entries[id.index()].has_side())
     }
 
     /// What a phrase can refer to, each with its cost.
     pub(crate) fn referents(&self, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
         if let Some(term) = self.term(words) {
-            return vec![(term.clone(), 0)];
+            let is_refused = matches!(term, Referent::Signals(ids) if role == Role::Response && ids.iter().any(|&id| self.is_input(id)));
+            return if is_refused { Vec::new() } else { vec![(term.clone(), 0)] };
         }
         let mut found: Vec<_> = self.signals_named(words, role).into_iter().map(|(id, cost)| (Referent::Signals(vec![id]), cost + 1)).collect();
         let telling: Vec<_> = words.iter().filter(|word| !name::is_optional(word) && !word.is("implied") && word.lower != "frame").cloned().collect();
         if telling.len() < words.len() {
-            found.extend(self.term(&telling).map(|term| (term.clone(), 1)));
+            found.extend(self.term(&telling).into_iter().flat_map(|_| self.referents(&telling, role)).map(|(term, _)| (term, 1)));
         }
         found.extend(self.message(&telling.iter().map(|word| word.lower.as_str()).collect::<String>()).map(|message| (message, 1)));
-        found.extend(self.labelled_conditions(words, role).into_iter().map(|(condition, cost)| (Referent::Condition(condition), cost)));
+        found.extend(self.labelled_conditions(words, role));
         found
     }
 

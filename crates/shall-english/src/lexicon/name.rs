@@ -26,14 +26,17 @@ pub(super) struct Entry {
     /// The words of its message and its senders.
     owners: Vec<Word>,
     unit: Option<Unit>,
+    is_measure: bool,
     pub labels: Vec<LabelEntry>,
 }
 
 pub(super) struct Fit {
     pub cost: Cost,
-    pub drops_position: bool,
+    drops_position: bool,
     /// Whether it leaves out a telling word that is no position.
     pub drops_more: bool,
+    /// Whether it leaves out what is measured, as "the battery" does, which only a unit can make up for.
+    pub needs_unit: bool,
 }
 
 pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
@@ -43,7 +46,8 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
     let entry = |(_, signal): (_, &Signal)| {
         let is_code = |lead: &String| !lead.contains(char::is_lowercase) && signal.name.contains(char::is_lowercase);
         let is_common = |lead: &String| leads[lead] * 2 > signals.len() && signals.len() > 8;
-        let prefix = lead(signal).filter(|lead| is_code(lead) || is_common(lead) || signal.senders.contains(lead));
+        let is_scheme = |lead: &String| lead.len() <= 3 && leads.values().sum::<usize>() == signals.len() && signals.len() > 8;
+        let prefix = lead(signal).filter(|lead| is_code(lead) || is_common(lead) || is_scheme(lead) || signal.senders.contains(lead));
         let mut name = split_words(&signal.name);
         name.truncate(MAX_WORDS);
         Entry {
@@ -54,6 +58,7 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
             description: split_words(&signal.description).into_iter().filter(|word| !is_optional(word)).take(60).collect(),
             owners: signal.message.iter().chain(&signal.senders).flat_map(|owner| split_words(owner)).collect(),
             unit: signal.known_unit(),
+            is_measure: !signal.unit.is_empty(),
         }
     };
     signals.iter().map(entry).collect()
@@ -155,7 +160,14 @@ impl Entry {
 
     /// The name without its positions, which a left and a right signal share.
     pub(super) fn family(&self) -> Vec<String> {
-        self.name.iter().filter(|word| !word.is("position") && !word.is_number()).map(|word| word.stem.clone()).collect()
+        let is_position = |word: &&Word| word.is("position") || word.is_number();
+        let words = if self.name.iter().any(|word| is_position(&word)) { &self.name } else { &self.gloss };
+        words.iter().filter(|word| !is_position(word)).map(|word| word.stem.clone()).collect()
+    }
+
+    /// Whether it is the left or the right one of something, or its positive or negative one.
+    pub(super) fn has_side(&self) -> bool {
+        self.name.iter().chain(&self.gloss).any(|word| word.is("position") && !["front", "rear", "inner", "outer", "center", "centr"].contains(&word.stem.as_str()))
     }
 
     /// Whether the phrase has the opposite of a word of the name.
@@ -195,7 +207,7 @@ impl Entry {
         let by_name = self.fit_words(phrase, unfamiliar, role, &self.name, self.prefix);
         let by_gloss = || {
             let fit = self.fit_words(phrase, unfamiliar, role, &self.gloss, 0)?;
-            Some(Fit { cost: if fit.cost == VAGUE { VAGUE } else { (fit.cost + 2).min(VAGUE - 1) }, ..fit })
+            Some(Fit { cost: if fit.cost >= VAGUE { fit.cost } else { (fit.cost + 2).min(VAGUE - 1) }, ..fit })
         };
         match by_name {
             Some(fit) if fit.cost <= 2 => Some(fit),
@@ -206,7 +218,8 @@ impl Entry {
     fn fit_words(&self, phrase: &[Word], unfamiliar: &[bool], role: Role, name: &[Word], prefix: usize) -> Option<Fit> {
         let Alignment { said, named, mut cost } = align(phrase, unfamiliar, name);
         let is_named = |index: usize| named & 1 << index != 0;
-        if !(prefix..name.len()).any(|index| is_named(index) && (!is_optional(&name[index]) || name.len() == 1)) {
+        let has_body = name.iter().skip(prefix).any(|word| !is_optional(word) && !word.is("implied") && word.lower.len() > 1);
+        if !(if has_body { prefix } else { 0 }..name.len()).any(|index| is_named(index) && (!is_optional(&name[index]) || name.len() == 1)) {
             return None;
         }
         for (index, word) in phrase.iter().enumerate().filter(|(index, _)| said & 1 << index == 0) {
@@ -220,22 +233,28 @@ impl Entry {
             };
         }
         let is_unit = |index: usize| index + 1 == name.len() && self.unit.is_some() && name[index].lower.len() <= 4 && Unit::named(&name[index].lower).or(Unit::named(&name[index].lower.to_uppercase())).is_some();
-        let mut fit = Fit { cost, drops_position: false, drops_more: false };
+        // A position that only the description has tells this signal from another all the same.
+        let is_unsaid = |word: &Word| word.is("position") && phrase.iter().all(|said| said.sense != word.sense);
+        let leans_on_description = (0..phrase.len()).any(|index| said & 1 << index == 0 && !is_optional(&phrase[index]));
+        let mut fit = Fit { cost, drops_position: leans_on_description && self.gloss.iter().any(is_unsaid), drops_more: false, needs_unit: false };
         for (index, word) in name.iter().enumerate().filter(|(index, _)| !is_named(*index)) {
             let is_head = !(index + 1..name.len()).any(|later| is_named(later) && !name[later].is("position") && !is_optional(&name[later]));
             match word {
                 _ if word.is("essential") => return None,
+                _ if index < prefix && word.lower.len() == 3 => {}
                 _ if word.is("position") || word.is_number() => fit.drops_position = true,
-                _ if index < prefix || is_unit(index) => {}
+                // A lone letter gives the type, as in `b_Active`.
+                _ if index < prefix || is_unit(index) || (word.lower.len() == 1 && (index + 1 < name.len() || ["b", "e", "i", "o"].contains(&word.lower.as_str()))) => {}
                 _ if word.is("generic") => fit.cost += 1 + Cost::from(role == Role::Response && word.stem == "status"),
                 _ if word.is("measured") => fit.cost += if role == Role::Condition { 1 } else { 4 },
                 _ if word.is("commanded") => fit.cost += if role == Role::Response { 1 } else { 4 },
                 _ if word.is("implied") => fit.cost += 2,
                 _ if !is_head || word.is("device") => fit.drops_more = true,
+                _ if self.is_measure && role == Role::Condition && !fit.needs_unit => (fit.drops_more, fit.needs_unit) = (true, true),
                 _ => return None,
             }
         }
-        fit.cost = if fit.drops_position || fit.drops_more { VAGUE } else { fit.cost.min(VAGUE - 1) };
+        fit.cost = if fit.needs_unit { VAGUE + 1 } else if fit.drops_position || fit.drops_more { VAGUE } else { fit.cost.min(VAGUE - 1) };
         Some(fit)
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use shall_core::rule::{Bound, Condition};
 
 use super::{Joint, Last, Link, Marker, Part, Path, Search, State};
-use crate::clause::{Clause, Manner, Time};
+use crate::clause::{Clause, Manner, Parse, Time};
 use crate::lexicon::Role;
 use crate::token::Tokens;
 
@@ -39,7 +39,7 @@ impl State {
         if let Last::Joint(joint, _) = self.last {
             self.in_list = joint.link == Link::None;
         }
-        self.last = Last::Condition;
+        (self.last, self.has_condition) = (Last::Condition, true);
     }
 
     pub(super) fn begin_condition(&mut self, marker: Marker, is_weak: bool) {
@@ -60,6 +60,8 @@ fn condition_of(clause: &Clause, marker: Marker) -> Option<Condition> {
         (Marker::If | Marker::When | Marker::Only, Manner::Change) | (Marker::When, Manner::Pressed) => condition.as_edge(),
         (Marker::If, Manner::Pressed) if is_pressed_button => condition.as_edge(),
         (Marker::If | Marker::When | Marker::Only | Marker::Until, _) => condition,
+        // "at the transition from A to B" is an event, whatever its preposition.
+        (Marker::While, Manner::Change) if clause.verb.is_nominal() && !clause.verb.is_gerund() => condition.as_edge(),
         _ => condition.as_level(),
     };
     match clause.verb.times[..] {
@@ -74,7 +76,8 @@ impl Search<'_> {
     pub(super) fn is_strong_marker(&self, at: usize) -> bool {
         let tokens = self.parser.tokens;
         let is_loose = ["outside", "following", "where", "once"].contains(&tokens.word(at)) && at > 0 && tokens.word(at - 1) != ",";
-        !is_loose && (STRONG.iter().any(|(class, _)| tokens.phrase(at, class).is_some()) || tokens.phrase(at, "marker.unreadable").is_some())
+        let is_complement = at > 0 && tokens[at - 1].is("be");
+        !is_loose && !is_complement && (STRONG.iter().any(|(class, _)| tokens.phrase(at, class).is_some()) || tokens.phrase(at, "marker.unreadable").is_some())
     }
 
     pub(super) fn conditions(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
@@ -87,6 +90,7 @@ impl Search<'_> {
                 next.push(path.then(Part::Close, at + 1, path.open_list_cost(), |state| (state.depth, state.in_list) = (state.depth - 1, false)));
             }
             self.times_of_condition(path, at, next);
+            self.implied_joints(path, at, next);
         }
         let Some(marker) = state.marker.filter(|_| state.wants_condition()) else { return };
         if tokens.word(at) == "(" && state.depth < MAX_DEPTH {
@@ -96,11 +100,46 @@ impl Search<'_> {
         // "while not" and "if not" negate the clause after them.
         let negation = tokens.any_of(at, &["not"]).filter(|_| !state.is_weak);
         for (start, is_negated) in [(at, false)].into_iter().chain(negation.map(|start| (start, true))) {
-            for clause in self.parser.clauses(start, Role::Condition, &path.context, matches!(state.last, Last::Joint(..)) || !state.is_weak) {
+            let continues = match state.last {
+                Last::Joint(joint, _) => joint.link != Link::None || !self.with_unread,
+                _ => !state.is_weak,
+            };
+            for clause in self.parser.clauses(start, Role::Condition, &path.context, continues) {
+                // Beside unread words, a bare noun is more likely a part of them than a condition of its own.
+                if self.with_unread && clause.value.verb.is_absent() && !self.may_end_phrase(clause.end) {
+                    continue;
+                }
                 let Some(condition) = condition_of(&clause.value, marker).filter(|_| self.suits_marker(path, at, &clause.value)) else { continue };
-                let part = Part::Condition(if is_negated { condition.negated() } else { condition }, clause.value.elided && state.last != Last::Marker);
-                let cost = clause.cost + u32::from(has_comma) + 3 * u32::from(is_negated || (clause.value.elided && state.last == Last::Marker));
+                let part = Part::Condition(if is_negated { condition.negated() } else { condition }, (clause.value.elided || tokens.word(at.wrapping_sub(1)) == "with") && state.last != Last::Marker);
+                let cost = clause.cost + u32::from(has_comma) + 3 * u32::from(is_negated) + 7 * u32::from(clause.value.elided && state.last == Last::Marker);
                 next.push(path.then(part, clause.end, cost, State::read_condition).remembering(Role::Condition, Some(&Rc::new(clause.value))));
+            }
+        }
+    }
+
+    fn may_end_phrase(&self, at: usize) -> bool {
+        let ends = |token: &crate::token::Token| token.words.is_empty() || token.is("determiner") || token.is("and") || token.is("or");
+        self.parser.tokens.get(at).is_none_or(ends) || self.is_strong_marker(at) || !self.parser.times(at).is_empty()
+    }
+
+    /// "is in Run with no fault" and "if in Standby the button is pressed" have an "and" that is not spoken.
+    fn implied_joints(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
+        let tokens = self.parser.tokens;
+        let joint = Joint { has_comma: false, link: Link::And };
+        let opens_with_place = path.trail.as_ref().is_some_and(|trail| ["in", "during"].contains(&tokens.word(trail.0.tokens.start)));
+        let end = tokens.any_of(at, &["with"]).or((opens_with_place && !path.state.is_weak).then_some(at));
+        next.extend(end.map(|end| path.then(Part::Joint(joint), end, 4, |state| state.last = Last::Joint(joint, true))));
+    }
+
+    /// "after 45 s in Purge" is a state that has lasted.
+    fn lasting_states(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
+        for time in self.parser.times(at).into_iter().filter(|time| ["in", "of", "with"].contains(&self.parser.tokens.word(time.end))) {
+            let Time::After(length, None) = time.value else { continue };
+            let marked = path.then(Part::Marker(Marker::When), time.end + 1, 0, |state| state.begin_condition(Marker::When, false));
+            for clause in self.parser.clauses(time.end + 1, Role::Condition, &path.context, false).into_iter().filter(|clause| clause.value.verb.is_nominal()) {
+                let Some(inner) = condition_of(&clause.value, Marker::While) else { continue };
+                let held = Part::Condition(Condition::Held(Box::new(inner), Bound::AtLeast, length), false);
+                next.push(marked.then(held, clause.end, clause.cost.saturating_sub(2), State::read_condition).remembering(Role::Condition, Some(&Rc::new(clause.value))));
             }
         }
     }
@@ -127,27 +166,43 @@ impl Search<'_> {
         for (class, marker) in WEAK {
             next.extend(tokens.phrase(at, class).map(|end| begin(marker, end, 6, true)));
         }
+        if state.last == Last::Response && ["above", "below"].contains(&tokens.word(at)) {
+            next.push(begin(Marker::While, at, 6, true));
+        }
         if state.after_time {
             next.extend(tokens.phrases(at, "time.of").map(|end| begin(Marker::When, end, 0, false)));
-            next.extend(tokens.phrases(at, "time.anchor").map(|end| path.then(Part::Filler, end, 12, |_| {})));
+            next.extend(tokens.phrases(at, "time.anchor").chain(tokens.phrase(at, "time.itself")).map(|end| path.then(Part::Filler, end, 12, |_| {})));
         }
         if state.last == Last::Opening && !state.has_main {
             let at_start = tokens.phrase(at, "initially").map(|end| begin(Marker::When, at, 0, false).then(Part::Condition(Condition::StartUp, false), end, 0, State::read_condition));
             next.extend(at_start);
+            next.extend(tokens.any_of(at, &["should"]).map(|end| begin(Marker::If, end, 2, false)));
+            // In terse writing, whatever stands before an arrow or a colon is the condition.
+            let arrow = (at + 1..tokens.len()).find(|&at| ["->", "=>", "→", ":"].contains(&tokens.word(at)));
+            let is_terse = arrow.is_some_and(|arrow| !crate::segment::has_modal(&tokens[..arrow])) && !self.is_strong_marker(at) && !state.has_condition;
+            next.extend(is_terse.then(|| begin(Marker::If, at, 3, false)));
+        }
+        if !state.has_main && matches!(state.last, Last::Opening | Last::Joint(Joint { link: Link::None | Link::Then, .. }, true)) {
             self.causes(&begin(Marker::When, at, 4, false), at, next);
         }
+        self.lasting_states(path, at, next);
     }
 
     /// A cause as the subject of its sentence: "Pressing the button locks the doors".
     fn causes(&self, marked: &Path, at: usize, next: &mut Vec<Path>) {
         let tokens = self.parser.tokens;
-        for clause in self.parser.clauses(at, Role::Condition, &marked.context, false).into_iter().filter(|clause| clause.value.verb.is_nominal()) {
+        let may_cause = |clause: &Parse<Clause>| match clause.value.verb.is_nominal() {
+            true if clause.value.verb.is_absent() => !self.with_unread,
+            is_nominal => is_nominal || (at..clause.end).any(|at| tokens.word(at) == "being") || (clause.value.verb.lacks_verb() && clause.value.subject.is_some()),
+        };
+        for clause in self.parser.clauses(at, Role::Condition, &marked.context, false).into_iter().filter(may_cause) {
             let Some(condition) = condition_of(&clause.value, Marker::When) else { continue };
-            let cause = marked.then(Part::Condition(condition, false), clause.end, clause.cost, State::read_condition);
-            let cause = cause.remembering(Role::Condition, Some(&Rc::new(clause.value)));
-            // What follows has to be its verb, or more about the cause; another subject would make it a title.
-            let follows = tokens.get(clause.end).is_some_and(|token| !token.is("determiner") && !token.is("be") && !token.words.is_empty());
-            next.extend(follows.then_some(cause));
+            let read = |state: &mut State| {
+                state.read_condition();
+                state.is_cause = !tokens[at].is("preposition");
+            };
+            let cause = marked.then(Part::Condition(condition, false), clause.end, clause.cost, read);
+            next.push(cause.remembering(Role::Condition, Some(&Rc::new(clause.value))));
         }
     }
 
@@ -155,10 +210,16 @@ impl Search<'_> {
         let latest = path.context.latest[Role::Condition as usize].as_ref();
         let is_missing = latest.and_then(|clause| clause.claim.condition()).is_some_and(|condition| matches!(condition, Condition::Missing(_)));
         let is_positive = latest.is_some_and(|clause| !clause.verb.is_negated);
-        for time in self.parser.times(at) {
+        let tokens = self.parser.tokens;
+        let for_all = tokens.any_of(tokens.skip_any(at, &[","]), &["both", "all", "simultaneously", "together"]).or(tokens.phrase(tokens.skip_any(at, &[","]), "lasts"));
+        let start = for_all.map(|end| tokens.skip_any(end, &[","]));
+        // Between two commas after a leading condition, a duration is that condition's.
+        let set_off = tokens.any_of(at, &[","]).filter(|_| !path.state.is_trailing).into_iter().flat_map(|start| self.parser.times(start));
+        let set_off = set_off.filter(|time| tokens.word(time.end) == "," && matches!(time.value, Time::For(..)));
+        for time in self.parser.times(start.unwrap_or(at)).into_iter().chain(set_off) {
             let part = match time.value {
-                Time::For(bound, time, _) => Part::Held(bound.unwrap_or(Bound::AtLeast), time),
-                Time::Within(time) if is_missing => Part::Held(Bound::AtLeast, time),
+                Time::For(bound, time, _) => Part::Held(bound.unwrap_or(Bound::AtLeast), time, for_all.is_some()),
+                Time::Within(time) if is_missing => Part::Held(Bound::AtLeast, time, false),
                 other if path.state.is_trailing && is_positive && path.state.depth == 0 => Part::Time(other),
                 _ => continue,
             };

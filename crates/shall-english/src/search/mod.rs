@@ -20,9 +20,10 @@ const MAX_TOKENS: usize = 250;
 const BEAM: usize = 14;
 
 /// The last piece that bears on what may come next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Last {
     /// The sentence begins, or a phrase such as "otherwise" has opened a main clause.
+    #[default]
     Opening,
     /// A marker or a bracket: a condition has to follow.
     Marker,
@@ -33,7 +34,7 @@ enum Last {
 }
 
 /// Where a reading stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct State {
     last: Last,
     /// The marker of the condition being read.
@@ -44,10 +45,13 @@ struct State {
     is_weak: bool,
     has_main: bool,
     has_modal: bool,
+    has_condition: bool,
     depth: u8,
     /// Whether a comma has begun a list that no "and" or "or" has closed.
     in_list: bool,
     after_time: bool,
+    /// Whether the condition is the subject of the sentence, as in "Pressing the button locks the doors".
+    is_cause: bool,
     /// Whether the latest main clause was not understood, and whether it had a negation.
     after_unread: Option<bool>,
 }
@@ -107,22 +111,33 @@ impl Path {
 struct Search<'a> {
     parser: &'a Parser<'a>,
     own_id: &'a str,
+    /// Whether words may stay unread.
+    with_unread: bool,
 }
 
-/// The cheapest cover of a sentence. `context` is what earlier sentences left, and receives what this one leaves.
-pub(crate) fn search(parser: &Parser, own_id: &str, context: &mut Context) -> Vec<Piece> {
-    let length = parser.tokens.len();
-    let state = State { last: Last::Opening, marker: None, is_trailing: false, is_weak: false, has_main: false, has_modal: false, depth: 0, in_list: false, after_time: false, after_unread: None };
-    let search = Search { parser, own_id };
-    let start = Path { state, cost: 0, context: Rc::new(context.clone()), trail: None };
-    // Most sentences can be read whole, and that search is much the smaller one.
-    let best = [false, true].into_iter().filter(|_| length <= MAX_TOKENS).find_map(|with_unread| search.run(start.clone(), with_unread));
-    *context = best.as_ref().map(|best| (*best.context).clone()).unwrap_or_default();
-    best.map_or_else(|| vec![Piece { part: Part::UnreadResponse, tokens: 0..length }], |best| best.pieces())
+/// The cheapest cover of a sentence with no word unread. `context` is what earlier sentences left, and receives what this
+/// one leaves.
+pub(crate) fn whole(parser: &Parser, own_id: &str, context: &mut Context) -> Option<Vec<Piece>> {
+    Search { parser, own_id, with_unread: false }.pieces(context)
+}
+
+/// The cheapest cover of a sentence that cannot be read whole.
+pub(crate) fn partial(parser: &Parser, own_id: &str, context: &mut Context) -> Vec<Piece> {
+    Search { parser, own_id, with_unread: true }.pieces(context).unwrap_or_else(|| {
+        *context = Context::default();
+        vec![Piece { part: Part::UnreadResponse, tokens: 0..parser.tokens.len() }]
+    })
 }
 
 impl Search<'_> {
-    fn run(&self, start: Path, with_unread: bool) -> Option<Path> {
+    fn pieces(&self, context: &mut Context) -> Option<Vec<Piece>> {
+        let start = Path { state: State::default(), cost: 0, context: Rc::new(context.clone()), trail: None };
+        let best = (self.parser.tokens.len() <= MAX_TOKENS).then(|| self.run(start))??;
+        *context = (*best.context).clone();
+        Some(best.pieces())
+    }
+
+    fn run(&self, start: Path) -> Option<Path> {
         let length = self.parser.tokens.len();
         let mut waiting: Vec<Vec<Path>> = vec![Vec::new(); length + 1];
         waiting[0].push(start);
@@ -142,7 +157,7 @@ impl Search<'_> {
                     self.glue(path, at, &mut next);
                     self.conditions(path, at, &mut next);
                     self.responses(path, at, &mut next);
-                    if with_unread {
+                    if self.with_unread {
                         self.unread(path, at, &mut next);
                     }
                     for path in next {
@@ -153,7 +168,7 @@ impl Search<'_> {
             }
         }
         let is_whole = |path: &Path| {
-            let dangles = matches!(path.state.last, Last::Marker | Last::Joint(Joint { link: Link::And | Link::Or, .. }, _));
+            let dangles = matches!(path.state.last, Last::Opening | Last::Marker | Last::Joint(Joint { link: Link::And | Link::Or, .. }, _));
             path.state.has_main && path.state.depth == 0 && !dangles
         };
         waiting.pop()?.into_iter().filter(is_whole).min_by_key(|path| path.cost + path.open_list_cost())
@@ -167,6 +182,7 @@ impl Search<'_> {
         let mut found = Vec::new();
         if has_comma {
             found.push((Joint { has_comma, link: if tokens.word(at) == ";" { Link::And } else { Link::None } }, after));
+            found.extend((tokens.word(at) == ":").then_some((Joint { has_comma, link: Link::Then }, after)));
             found.extend((tokens.word(at) == ";").then_some((Joint { has_comma, link: Link::None }, after)));
         }
         for (class, link) in [("and", Link::And), ("or", Link::Or), ("then", Link::Then), ("causes", Link::Then)] {
@@ -180,7 +196,16 @@ impl Search<'_> {
         let (tokens, state) = (self.parser.tokens, path.state);
         let is_after_condition = state.last == Last::Condition;
         for (joint, end) in self.joints(at) {
+            // After a condition a colon ends it, and "nor" would need the negation before it. After a plain statement,
+            // an arrow makes that statement a condition.
+            let is_wrong = match state.last {
+                Last::Condition if state.is_trailing && joint.link == Link::Then && !state.has_modal => true,
+                Last::Condition => (tokens.word(at) == ":" && joint.link == Link::None) || tokens.word(end - 1) == "nor",
+                Last::Response => (joint.link == Link::Then || tokens.word(at) == ":") && !state.has_modal && !state.has_condition,
+                _ => false,
+            };
             match state.last {
+                _ if is_wrong => {}
                 Last::Condition | Last::Response => next.push(path.then(Part::Joint(joint), end, 0, |state| state.last = Last::Joint(joint, is_after_condition))),
                 Last::Opening | Last::Joint(..) | Last::Marker if joint.link == Link::None || (joint.link == Link::Then && state.last == Last::Opening) => {
                     next.push(path.then(Part::Filler, end, 1, |_| {}));
@@ -189,7 +214,8 @@ impl Search<'_> {
             }
         }
         let by_doer = tokens.any_of(at, &["by", "from"]).into_iter().flat_map(|start| self.parser.agents(start));
-        let occurs = tokens.any_of(at, &["occurs", "happens"]).filter(|_| is_after_condition);
+        let is_verbless = path.context.latest[Role::Condition as usize].as_ref().is_some_and(|clause| clause.verb.lacks_verb());
+        let occurs = tokens.any_of(at, &["occurs", "happens"]).or(tokens.phrase(at, "is there").filter(|_| is_verbless)).filter(|_| is_after_condition);
         let fillers = tokens.phrases(at, "adverb").chain(tokens.phrase(at, "priority.lead")).chain(by_doer).chain(occurs);
         next.extend(fillers.map(|end| path.then(Part::Filler, end, 3, |now| now.after_time = state.after_time)));
         next.extend(tokens.phrase(at, "always").map(|end| path.then(Part::Always, end, 1, |_| {})));
@@ -216,10 +242,16 @@ impl Search<'_> {
             return;
         }
         next.extend(tokens.phrases(at, "otherwise").map(|end| open(Part::Otherwise, end, 0)));
+        if path.state.last == Last::Response {
+            let closers = [("otherwise", Part::Otherwise), ("this case", Part::Filler)].into_iter();
+            next.extend(closers.filter_map(|(class, part)| Some(path.then(part, tokens.phrase(at, class)?, 1, |_| {}))));
+        }
+        for end in tokens.phrases(at, "that is").map(|end| tokens.skip_any(end, &[","])) {
+            next.push(open(if at == 0 { Part::ThisCase } else { Part::Means }, end, 1));
+        }
         next.extend(tokens.phrase(at, "afterwards").map(|end| open(Part::Afterwards, end, 1)));
         let is_then = tokens.word(at) == "then" && at > 0;
         next.extend(tokens.phrase(at, "this case").filter(|_| !is_then).map(|end| open(Part::ThisCase, end, 1)));
-        next.extend(tokens.phrase(at, "then").filter(|&end| at == 0 && end > 1).map(|end| open(Part::ThisCase, end, 1)));
         for start in tokens.phrases(at, "other values") {
             next.push(open(Part::OtherValues(None), start, 2));
             for named in self.parser.signals_at(start).into_iter().filter(|named| named.value.len() == 1) {

@@ -49,7 +49,8 @@ pub(crate) enum Part {
     /// A condition, and whether it shares its subject with the one before.
     Condition(Condition, bool),
     /// How long the condition before it has lasted.
-    Held(Bound, Duration),
+    /// With `true`, it holds for all the conditions so far: "both for 3 s".
+    Held(Bound, Duration, bool),
     Response(Vec<Response>, Rc<Clause>),
     UnreadCondition,
     UnreadResponse,

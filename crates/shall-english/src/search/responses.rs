@@ -18,6 +18,8 @@ impl State {
             _ if self.depth > 0 => None,
             Last::Opening => Some(0),
             Last::Marker | Last::Response => None,
+            // A cause needs a verb of its own; with another subject after it, it is a title.
+            Last::Condition | Last::Joint(Joint { link: Link::None, .. }, true) if self.is_cause => None,
             Last::Condition => (!self.is_trailing).then_some(3 + open_list),
             Last::Joint(Joint { link: Link::And | Link::Or, .. }, true) => self.is_trailing.then_some(2 + open_list),
             Last::Joint(_, true) => Some(open_list),
@@ -27,7 +29,7 @@ impl State {
 
     pub(super) fn read_main(&mut self) {
         self.in_list = matches!(self.last, Last::Joint(Joint { link: Link::None, .. }, false)) && self.has_main;
-        (self.last, self.marker, self.has_main, self.after_unread) = (Last::Response, None, true, None);
+        (self.last, self.marker, self.has_main, self.after_unread, self.is_cause) = (Last::Response, None, true, None, false);
     }
 }
 
@@ -48,8 +50,17 @@ impl Search<'_> {
         if state.last == Last::Response {
             self.elaborations(path, at, next);
         }
+        if state.is_cause && state.last == Last::Condition && state.depth == 0 {
+            self.parser.effects(at).into_iter().for_each(|clause| self.response(path, clause, 0, next));
+        }
         let Some(cost) = state.main_cost() else { return };
-        for clause in self.parser.clauses(at, Role::Response, &path.context, true) {
+        let mut clauses = self.parser.clauses(at, Role::Response, &path.context, true);
+        if state.is_cause {
+            // "causes a lockout".
+            let states = self.parser.clauses(at, Role::Condition, &path.context, false).into_iter();
+            clauses.extend(states.filter(|clause| clause.value.verb.is_absent() && clause.value.claim.signals().iter().all(|&signal| !self.parser.lexicon.is_input(signal))));
+        }
+        for clause in clauses {
             self.response(path, clause, cost, next);
         }
         self.special_mains(path, at, cost, next);
@@ -90,7 +101,8 @@ impl Search<'_> {
             }
         }
         let follows_cause = matches!(state.last, Last::Joint(Joint { link: Link::Then | Link::And, .. }, _));
-        if clause.verb.is_nominal() && !follows_cause {
+        let is_terse = clause.verb.is_absent() && !self.with_unread;
+        if clause.verb.is_nominal() && !(is_terse || (follows_cause && (state.is_cause || !clause.verb.is_absent()))) {
             return;
         }
         let defined = || Some(vec![Response::State(clause.subject.as_ref()?.name()?, true)]).filter(|_| clause.verb.is_definitional && matches!(clause.claim, Claim::Holds(_)));

@@ -30,9 +30,12 @@ impl Search<'_> {
         let mut depth = 0;
         for end in at + 1..=tokens.len() {
             depth += i32::from(tokens.word(end - 1) == "(") - i32::from(tokens.word(end - 1) == ")");
-            let is_marker = self.is_strong_marker(end) && !["as", "in", "so", "only", "even"].contains(&tokens.word(end - 1)) && self.parser.times(end).is_empty();
-            let is_final = end == tokens.len() || is_marker || tokens.phrase(end, "otherwise").is_some() || tokens.word(end) == "then" || (depth == 0 && tokens.word(end) == ")");
+            let is_marker = depth == 0 && self.is_strong_marker(end) && !["as", "in", "so", "only", "even"].contains(&tokens.word(end - 1)) && self.parser.times(end).is_empty();
+            let is_final = end == tokens.len() || is_marker || tokens.phrase(end, "otherwise").or(tokens.phrase(end, "that is")).is_some() || tokens.word(end) == "then" || (depth == 0 && tokens.word(end) == ")");
             let is_joint = !self.joints(end).is_empty() || !self.parser.times(end).is_empty() || tokens.word(end) == "by";
+            if ["and", "or", ","].contains(&tokens.word(end - 1)) && !is_final {
+                continue;
+            }
             if depth <= 0 && (is_final || is_joint) {
                 ends.push((end, 0));
             } else if depth == 0 && (tokens[end].is("determiner") || tokens[end].text.starts_with(char::is_uppercase)) && !tokens[end - 1].is("preposition") && !tokens[end - 1].is("determiner") {
@@ -52,7 +55,7 @@ impl Search<'_> {
         let is_unreadable = tokens.phrase(at, "marker.unreadable").is_some() && state.last != Last::Marker && state.depth == 0;
         let marked = is_unreadable.then(|| path.then(Part::Marker(Marker::If), at, 0, |state| state.begin_condition(Marker::If, false)));
         let is_inside = self.is_strong_marker(at) && state.last != Last::Marker;
-        if !self.joints(at).is_empty() || tokens.word(at) == ")" || (is_inside && !is_unreadable) {
+        if !self.joints(at).is_empty() || tokens.word(at) == ")" || tokens.phrase(at, "that is").is_some() || (is_inside && !is_unreadable) {
             return;
         }
         let path = marked.as_ref().unwrap_or(path);
@@ -69,15 +72,18 @@ impl Search<'_> {
                 continue;
             }
             let opens_with_phrase = words[0].is("preposition") || words[0].is("marker.noun.while");
-            if let Some(main) = state.main_cost().filter(|_| is_clause && !opens_with_phrase) {
+            // A clause with no "shall" that comes before one with it, or before "then", is more likely its condition.
+            let is_early = !is_demand && !state.has_main && (has_modal(&tokens[end..]) || tokens.word(tokens.skip_any(end, &[","])) == "then");
+            let lacks_subject = words[0].is("be") || words[0].is("modal") || VOCABULARY.verb(&words[0].lower).iter().any(|form| form.inflection == Inflection::Third);
+            let is_cut_off = (state.last == Last::Condition || (at == 0 && words[0].lower == "should")) && lacks_subject;
+            let main = if state.is_cause && is_cut_off && !words[0].is("be") { Some(0) } else { state.main_cost().filter(|_| !is_cut_off) };
+            if let Some(main) = main.filter(|_| is_clause && !opens_with_phrase && !is_early) {
                 let is_negated = (at..end).any(|at| tokens.phrase(at, "negation").is_some());
                 let read = |state: &mut State| {
                     state.read_main();
                     (state.has_modal, state.after_unread) = (state.has_modal || is_demand, Some(is_negated));
                 };
-                // A clause with no "shall" that comes before one with it is more likely its condition.
-                let is_early = !is_demand && !state.has_main && has_modal(&tokens[end..]);
-                let extra = words.len() as Cost + if is_early { FRAGMENT + 40 } else { 0 };
+                let extra = words.len() as Cost;
                 next.push(path.then(Part::UnreadResponse, end, cost + main + extra, read).remembering(Role::Response, None));
             }
             let is_free = matches!(state.last, Last::Opening | Last::Response) || matches!(state.last, Last::Joint(joint, after_condition) if !after_condition || joint.link == Link::None);

@@ -123,6 +123,9 @@ impl<'t> Judge<'t> {
         if let Some(&rival) = case.rivals.iter().find(|&&rival| self.is_rival(rival, episode, check)) {
             return spoil(format!("the alternative {} is true as well", self.text(&self.model.cases[rival].literals)));
         }
+        if episode.start == check.at && check.length == Duration::ZERO && case.reads.contains(&self.signal) {
+            return spoil("that is the very check that shows the trigger".to_owned());
+        }
         if let Some(set) = self.own_doing(check) {
             return Err(self.spoilt(check, "the test gave it that value itself".to_owned()).also(set, "sets it"));
         }
@@ -203,8 +206,9 @@ impl<'t> Judge<'t> {
             let (id, trigger) = (self.model.requirement_id(case), self.text(&self.model.cases[case].literals));
             return Err(self.spoilt(check, format!("nothing provokes the forbidden response: {id} would cause it when {trigger}")));
         }
-        let own = self.model.requirement_id(self.driver.case);
-        match unread.first().map(|&case| self.model.requirement_id(case)).or(self.model.unread_about(self.signal).filter(|id| *id != own)) {
+        let own = self.model.compiled(self.driver.case).requirement;
+        let mut suspected = self.model.suspected(self.signal).iter().filter(|&&case| self.model.compiled(case).requirement != own);
+        match unread.first().or(suspected.next()).map(|&case| self.model.requirement_id(case)) {
             Some(id) => {
                 let why = format!("whether that is provoked depends on words of {id} that were not understood");
                 Err(Finding { outcome: Outcome::Undecided, ..self.spoilt(check, why) })

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use shall_core::rule::{Condition, Demand, Lasting};
 use shall_core::{Duration, SignalId, ValueSet};
 
-use super::{At, Kind, Origin, Trace, Truth};
+use super::{At, Origin, Trace, Truth};
 use crate::model::{CaseId, Driver};
 
 /// How many rules a stimulus is followed through on its way to an output.
@@ -26,7 +26,7 @@ impl Trace<'_> {
             for &signal in &outputs {
                 let fresh = |origin: Origin, since: At| since == at && origin == Origin::Check;
                 let fact = self.last_known(signal, at).filter(|fact| !fresh(fact.origin, fact.at));
-                let mut doubt = model.unread_about(signal).is_some() && self.moments[at].kind == Kind::Stimulus;
+                let mut doubt = fact.is_some() && model.suspected(signal).iter().any(|&case| self.may_fire(case, at));
                 let mut expiry = false;
                 for &driver in model.drivers(signal) {
                     let fires = self.may_fire(driver.case, at);
@@ -86,8 +86,7 @@ impl Trace<'_> {
                 }
             }
         }
-        let touched = !model.compiled(id).readable
-            || !in_flux.is_empty()
+        let touched = !in_flux.is_empty()
             || changed.iter().any(|signal| case.reads.contains(signal) || follows(signal));
         let excludes = |literal: &Condition| {
             let unaffected = in_flux.is_empty() || !literal.signals().iter().any(|signal| in_flux.contains(signal));

@@ -10,8 +10,8 @@ use crate::assemble::{Assembly, Text};
 use crate::clause::{Context, Parser, Tie};
 use crate::lexicon::Lexicon;
 use crate::search::{Part, Piece};
-use crate::sentence::{cover, restate};
 use crate::segment::{is_heading, segment};
+use crate::sentence::{cover, restate};
 use crate::token::{Token, Tokens, span_of, tokenize};
 use crate::vocabulary::VOCABULARY;
 use crate::{analogy, states, terms};
@@ -102,26 +102,34 @@ pub fn read_all(requirements: &[Requirement], lexicon: &mut Lexicon, progress: &
         true => Reading::informative(&requirement.text),
         false => read(&requirement.id, &requirement.text, lexicon),
     };
-    let mut readings: Vec<_> = requirements.par_iter().map(|requirement| read_one(requirement, lexicon)).inspect(|_| progress()).collect();
+    let mut readings: Vec<_> =
+        requirements.par_iter().map(|requirement| read_one(requirement, lexicon)).inspect(|_| progress()).collect();
     let found = states::discover(&readings, lexicon);
     found.iter().for_each(|state| lexicon.add_state(state));
     let lexicon = &*lexicon;
-    readings.par_iter_mut().zip(requirements).filter(|(reading, _)| !reading.unread().is_empty()).for_each(|(reading, requirement)| {
-        if let Some(mirrored) = analogy::read(requirement, requirements, lexicon) {
-            *reading = mirrored;
-        } else if !found.is_empty() {
-            *reading = read_one(requirement, lexicon);
-        }
-    });
+    readings.par_iter_mut().zip(requirements).filter(|(reading, _)| !reading.unread().is_empty()).for_each(
+        |(reading, requirement)| {
+            if let Some(mirrored) = analogy::read(requirement, requirements, lexicon) {
+                *reading = mirrored;
+            } else if !found.is_empty() {
+                *reading = read_one(requirement, lexicon);
+            }
+        },
+    );
     analogy::borrow_conditions(requirements, &mut readings);
     readings
 }
 
 fn is_deleted(tokens: &[Token]) -> bool {
     let words: Vec<_> = tokens.iter().filter(|token| token.is_word() || token.lower == "/").cloned().collect();
-    let is_filler = |word: &Token| ["this", "requirement", "item", "has", "been", "was", "is"].contains(&word.lower.as_str());
+    let is_filler =
+        |word: &Token| ["this", "requirement", "item", "has", "been", "was", "is"].contains(&word.lower.as_str());
     let rest: Vec<_> = words.into_iter().filter(|word| !is_filler(word)).collect();
-    let is_remark = |end: usize| end == rest.len() || (["in", "since", "by", "see", "as", "with", "replaced"].contains(&rest.word(end)) && !crate::segment::has_modal(&rest));
+    let is_remark = |end: usize| {
+        end == rest.len()
+            || (["in", "since", "by", "see", "as", "with", "replaced"].contains(&rest.word(end))
+                && !crate::segment::has_modal(&rest))
+    };
     rest.phrase(0, "deleted").is_some_and(is_remark)
 }
 
@@ -130,8 +138,13 @@ pub(crate) fn read(id: &str, text: &str, lexicon: &Lexicon) -> Reading {
     let mut reading = Reading::default();
     if text.len() > MAX_TEXT {
         let token = Token { span: 0..text.floor_char_boundary(80), ..Token::default() };
-        assembly.sentence(&[Piece { part: Part::UnreadResponse, tokens: 0..1 }], &Text { source: text, tokens: &[token] });
-        return Reading { statements: assembly.statements, marks: vec![Mark { span: 0..text.len(), used_as: Use::Unread }], ..reading };
+        assembly
+            .sentence(&[Piece { part: Part::UnreadResponse, tokens: 0..1 }], &Text { source: text, tokens: &[token] });
+        return Reading {
+            statements: assembly.statements,
+            marks: vec![Mark { span: 0..text.len(), used_as: Use::Unread }],
+            ..reading
+        };
     }
     let tokens = tokenize(text);
     let unnumbered = &tokens[tokens.iter().take_while(|token| !token.is_word()).count()..];
@@ -172,12 +185,20 @@ impl Reading {
         };
         if used_as == Use::Unread {
             self.mentions.push((text.quote(piece), parser.mentions(piece.tokens.clone())));
-            self.unknown.extend(terms::phrases_without_meaning(parser, piece.tokens.clone()));
-            for tie in parser.ties.borrow().iter().filter(|tie| span.start <= tie.span.start && tie.span.end <= span.end) {
-                self.ties.retain(|known| !(tie.span.start <= known.span.start && known.span.end <= tie.span.end));
-                if self.ties.iter().all(|known| known.span.end <= tie.span.start || tie.span.end <= known.span.start) {
-                    self.ties.push(tie.clone());
-                }
+            let phrases = terms::noun_phrases(parser.tokens, piece.tokens.clone());
+            self.unknown.extend(
+                phrases
+                    .iter()
+                    .filter(|phrase| terms::is_unknown(parser, phrase))
+                    .map(|phrase| span_of(&parser.tokens[phrase.clone()])),
+            );
+            for tie in parser
+                .ties
+                .borrow()
+                .iter()
+                .filter(|tie| phrases.iter().any(|phrase| span_of(&parser.tokens[phrase.clone()]) == tie.span))
+            {
+                self.ties.extend(self.ties.iter().all(|known| known.span != tie.span).then(|| tie.clone()));
             }
         }
         self.marks.push(Mark { span, used_as });
@@ -190,7 +211,11 @@ fn without_overlap(mut marks: Vec<Mark>) -> Vec<Mark> {
     let mut placed: Vec<Mark> = Vec::new();
     for mark in marks {
         let mut start = mark.span.start;
-        let inner: Vec<_> = placed.iter().map(|other| other.span.clone()).filter(|other| other.start < mark.span.end && mark.span.start < other.end).collect();
+        let inner: Vec<_> = placed
+            .iter()
+            .map(|other| other.span.clone())
+            .filter(|other| other.start < mark.span.end && mark.span.start < other.end)
+            .collect();
         for gap in inner.into_iter().chain(std::iter::once(mark.span.end..mark.span.end)) {
             placed.extend((start < gap.start).then_some(Mark { span: start..gap.start, used_as: mark.used_as }));
             start = start.max(gap.end);
@@ -207,9 +232,15 @@ pub fn identifiers(text: &str) -> Vec<String> {
     let is_subject = |&at: &usize| {
         let (token, next) = (&tokens[at], tokens.word(at + 1));
         let is_name = token.is_identifier() || (token.text.len() == 1 && token.text.starts_with(char::is_uppercase));
-        let is_verb_next = ["be", "modal"].iter().any(|class| tokens.phrase(at + 1, class).is_some()) || shall_core::Comparer::parse(next).is_some() || (next.ends_with('s') && !VOCABULARY.verb(next).is_empty());
+        let is_verb_next = ["be", "modal"].iter().any(|class| tokens.phrase(at + 1, class).is_some())
+            || shall_core::Comparer::parse(next).is_some()
+            || (next.ends_with('s') && !VOCABULARY.verb(next).is_empty());
         let before = tokens.word(at.wrapping_sub(1));
-        is_name && is_verb_next && !token.text.contains('-') && !["to", "is", "be", "than"].contains(&before) && shall_core::Comparer::parse(before).is_none()
+        is_name
+            && is_verb_next
+            && !token.text.contains('-')
+            && !["to", "is", "be", "than"].contains(&before)
+            && shall_core::Comparer::parse(before).is_none()
     };
     (0..tokens.len()).filter(is_subject).map(|at| tokens[at].text.clone()).collect()
 }

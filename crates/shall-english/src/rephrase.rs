@@ -11,7 +11,11 @@ const MAX_SUBJECT_TOKENS: usize = 8;
 
 /// The position of the verb that ends the subject beginning at `start`.
 fn verb_after_subject(tokens: &[Token], start: usize) -> Option<usize> {
-    let is_verb = |&at: &usize| tokens.word(at) == "be" || (VOCABULARY.verb(tokens.word(at)).iter().any(|form| form.inflection == Inflection::Base) && !tokens[at - 1].is("determiner"));
+    let is_verb = |&at: &usize| {
+        tokens.word(at) == "be"
+            || (VOCABULARY.verb(tokens.word(at)).iter().any(|form| form.inflection == Inflection::Base)
+                && !tokens[at - 1].is("determiner"))
+    };
     let run = (start + 1..tokens.len()).take(MAX_SUBJECT_TOKENS).take_while(|&at| !ends_noun(tokens, at - 1));
     run.clone().find(|&at| tokens.word(at) == "be").or_else(|| run.clone().find(is_verb))
 }
@@ -19,46 +23,72 @@ fn verb_after_subject(tokens: &[Token], start: usize) -> Option<usize> {
 /// The position of the "to" in "the pump to stop".
 fn infinitive_after_subject(tokens: &[Token], start: usize) -> Option<usize> {
     let mut run = (start + 1..tokens.len()).take(MAX_SUBJECT_TOKENS).take_while(|&at| !ends_noun(tokens, at - 1));
-    run.find(|&at| tokens.word(at) == "to" && (tokens.word(at + 1) == "be" || !VOCABULARY.verb(tokens.word(at + 1)).is_empty()))
+    run.find(|&at| {
+        tokens.word(at) == "to" && (tokens.word(at + 1) == "be" || !VOCABULARY.verb(tokens.word(at + 1)).is_empty())
+    })
+}
+
+/// "Once set, the flag shall ..." with the flag named in its condition too; or "Once it is set, ..." (`for_pronoun`).
+fn with_subject_ahead(tokens: &[Token], for_pronoun: bool) -> Option<Vec<Token>> {
+    let start = ["marker.when", "marker.if", "marker.while"].iter().find_map(|class| tokens.phrase(0, class))?;
+    let comma = (start + 1..tokens.len()).take(8).find(|&at| tokens.word(at) == ",")?;
+    let modal = (comma + 2..tokens.len())
+        .take(MAX_SUBJECT_TOKENS)
+        .find(|&at| ends_noun(tokens, at))
+        .filter(|&at| tokens.phrase(at, "modal").is_some() && !tokens[at - 1].is("agent"))?;
+    let place = tokens[start].span.start;
+    let subject: Vec<_> =
+        tokens[comma + 1..modal].iter().map(|token| Token { span: place..place, ..token.clone() }).collect();
+    let is_participle = VOCABULARY.verb(tokens.word(start)).iter().any(|form| form.inflection == Inflection::Past)
+        || tokens[start].is("on")
+        || tokens[start].is("off");
+    match for_pronoun {
+        true => (tokens.word(start) == "it").then(|| [&tokens[..start], &subject, &tokens[start + 1..]].concat()),
+        false => (is_participle && comma == tokens.skip_any(start + 1, &["on", "off"]))
+            .then(|| [&tokens[..start], &subject, &[Token::implied("is", place)], &tokens[start..]].concat()),
+    }
 }
 
 /// The tokens with one roundabout phrase at a position rewritten.
 fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
-    let implied = |words: &str| words.split(' ').map(|word| Token::implied(word, tokens[at].span.start)).collect::<Vec<_>>();
+    let implied =
+        |words: &str| words.split(' ').map(|word| Token::implied(word, tokens[at].span.start)).collect::<Vec<_>>();
     let join = |parts: &[&[Token]]| Some([&[&tokens[..at]], parts].concat().concat());
     // "Under no circumstances shall X exceed ..."
-    if let Some(start) = tokens.phrase(at, "negation").filter(|_| at == 0 || tokens.word(at - 1) == ",").and_then(|modal| tokens.phrase(modal, "modal")) {
+    if let Some(start) = tokens
+        .phrase(at, "negation")
+        .filter(|_| at == 0 || tokens.word(at - 1) == ",")
+        .and_then(|modal| tokens.phrase(modal, "modal"))
+    {
         let verb = verb_after_subject(tokens, start)?;
         return join(&[&tokens[start..verb], &implied("shall not"), &tokens[verb..]]);
     }
     if let Some(end) = tokens.phrase(at, "impossible") {
         return match tokens.word(end) {
             "to" => join(&[&implied("the system shall not"), &tokens[end + 1..]]),
-            "for" => infinitive_after_subject(tokens, end + 1).and_then(|to| join(&[&tokens[end + 1..to], &implied("shall not"), &tokens[to + 1..]])),
+            "for" => infinitive_after_subject(tokens, end + 1)
+                .and_then(|to| join(&[&tokens[end + 1..to], &implied("shall not"), &tokens[to + 1..]])),
             _ => None,
         };
     }
-    // "Once set, the flag shall ..." and "Once it is set, the flag shall ..."
-    if let Some(start) = tokens.phrase(0, "marker.when").or(tokens.phrase(0, "marker.if")).or(tokens.phrase(0, "marker.while")).filter(|&start| start == at)
-        && let Some(comma) = (start + 1..tokens.len()).take(8).find(|&at| tokens.word(at) == ",")
-        && let Some(modal) = (comma + 2..tokens.len()).take(MAX_SUBJECT_TOKENS).find(|&at| ends_noun(tokens, at)).filter(|&at| tokens.phrase(at, "modal").is_some() && !tokens[at - 1].is("agent"))
+    if at == 0
+        && let Some(full) = with_subject_ahead(tokens, false)
     {
-        let subject: Vec<_> = tokens[comma + 1..modal].iter().map(|token| Token { span: tokens[at].span.start..tokens[at].span.start, ..token.clone() }).collect();
-        let is_participle = VOCABULARY.verb(tokens.word(start)).iter().any(|form| form.inflection == Inflection::Past) || tokens[start].is("on") || tokens[start].is("off");
-        if tokens.word(start) == "it" {
-            return join(&[&subject, &tokens[start + 1..]]);
-        } else if is_participle && (comma == start + 1 || (comma == start + 2 && ["on", "off"].contains(&tokens.word(start + 1)))) {
-            return join(&[&subject, &implied("is"), &tokens[start..]]);
-        }
+        return Some(full);
     }
     // "... causes the pump to stop"
-    if let Some((start, to)) = tokens.phrase(at, "causes").filter(|_| at > 0).and_then(|start| Some((start, infinitive_after_subject(tokens, start)?))) {
+    if let Some((start, to)) = tokens
+        .phrase(at, "causes")
+        .filter(|_| at > 0)
+        .and_then(|start| Some((start, infinitive_after_subject(tokens, start)?)))
+    {
         return join(&[&implied("then"), &tokens[start..to], &implied("shall"), &tokens[to + 1..]]);
     }
     // "The software shall ensure that ..."
     let begins_clause = at == 0 || [",", "then"].contains(&tokens.word(at - 1));
     let doer = (at + 1..tokens.len()).take(5).take_while(|&end| begins_clause && !ends_noun(tokens, end - 1));
-    doer.filter(|&end| tokens[end - 1].is("agent") || !tokens[end - 1].text.contains(char::is_lowercase)).find_map(|end| join(&[&tokens[tokens.phrase(end, "ensures")?..]]))
+    doer.filter(|&end| tokens[end - 1].is("agent") || !tokens[end - 1].text.contains(char::is_lowercase))
+        .find_map(|end| join(&[&tokens[tokens.phrase(end, "ensures")?..]]))
 }
 
 pub(crate) fn rephrase(mut tokens: Vec<Token>) -> Vec<Token> {
@@ -74,10 +104,21 @@ pub(crate) fn rephrase(mut tokens: Vec<Token>) -> Vec<Token> {
 
 /// The tokens with each slip in a word of the grammar mended; `None` if there is no such slip.
 fn respelt(tokens: &[Token], lexicon: &Lexicon) -> Option<Vec<Token>> {
-    let is_strange = |token: &Token| token.is_word() && token.text.len() > 5 && token.text == token.lower && !token.quoted && !VOCABULARY.knows(&token.lower) && !lexicon.has_word(&token.words[0]);
-    let mended = |token: &Token| VOCABULARY.respell(&token.lower).map(|word| Token { span: token.span.clone(), ..Token::implied(word, 0) });
+    let is_strange = |token: &Token| {
+        token.is_word()
+            && token.text.len() > 5
+            && token.text == token.lower
+            && !token.quoted
+            && !VOCABULARY.knows(&token.lower)
+            && !lexicon.has_word(&token.words[0])
+    };
+    let mended = |token: &Token| {
+        VOCABULARY.respell(&token.lower).map(|word| Token { span: token.span.clone(), ..Token::implied(word, 0) })
+    };
     let changes: Vec<_> = tokens.iter().map(|token| is_strange(token).then(|| mended(token)).flatten()).collect();
-    changes.iter().any(Option::is_some).then(|| changes.into_iter().zip(tokens).map(|(changed, token)| changed.unwrap_or_else(|| token.clone())).collect())
+    changes.iter().any(Option::is_some).then(|| {
+        changes.into_iter().zip(tokens).map(|(changed, token)| changed.unwrap_or_else(|| token.clone())).collect()
+    })
 }
 
 /// The tokens with some of their paraphrases put into plain words.
@@ -85,9 +126,21 @@ fn paraphrased(tokens: &[Token], chosen: &[Range<usize>]) -> Vec<Token> {
     let mut plain = tokens.to_vec();
     for phrase in chosen.iter().rev() {
         let wording = plain_wording(&phrase.clone().map(|at| tokens.word(at)).collect::<Vec<_>>());
-        plain.splice(phrase.clone(), tokenize(wording).into_iter().map(|word| Token { span: span_of(&tokens[phrase.clone()]), ..word }));
+        plain.splice(
+            phrase.clone(),
+            tokenize(wording).into_iter().map(|word| Token { span: span_of(&tokens[phrase.clone()]), ..word }),
+        );
     }
     plain
+}
+
+/// "Is the door open, the lamp shall ..." as a clause with "if", once for each place at which its subject may end.
+fn uninverted(tokens: &[Token]) -> impl Iterator<Item = Vec<Token>> {
+    let ends =
+        (2..tokens.len()).take(MAX_SUBJECT_TOKENS).take_while(|&end| tokens[0].is("be") && !ends_noun(tokens, end - 1));
+    ends.map(|end| {
+        [&[Token::implied("if", tokens[0].span.start)], &tokens[1..end], &tokens[..1], &tokens[end..]].concat()
+    })
 }
 
 /// Other wordings of a sentence that cannot be read as it stands, those with the fewest changes first.
@@ -95,10 +148,21 @@ pub(crate) fn variants(tokens: &[Token], lexicon: &Lexicon) -> Vec<Vec<Token>> {
     const MAX_PARAPHRASES: usize = 3;
     let respelt = respelt(tokens, lexicon);
     let base = respelt.as_deref().unwrap_or(tokens);
-    let mut phrases: Vec<Range<usize>> = (0..base.len()).filter_map(|at| Some(at..base.phrase(at, "paraphrase")?)).collect();
+    let mut phrases: Vec<Range<usize>> =
+        (0..base.len()).filter_map(|at| Some(at..base.phrase(at, "paraphrase")?)).collect();
     phrases.dedup_by(|later, earlier| later.start < earlier.end);
     phrases.truncate(MAX_PARAPHRASES);
-    let mut choices: Vec<Vec<_>> = (0..1_usize << phrases.len()).map(|bits| phrases.iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 == 1).map(|(phrase, _)| phrase.clone()).collect()).collect();
+    let mut choices: Vec<Vec<_>> = (0..1_usize << phrases.len())
+        .map(|bits| {
+            phrases.iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 == 1).map(|(phrase, _)| phrase.clone()).collect()
+        })
+        .collect();
     choices.sort_by_key(Vec::len);
-    choices.iter().skip(usize::from(respelt.is_none())).map(|chosen| paraphrased(base, chosen)).collect()
+    choices
+        .iter()
+        .skip(usize::from(respelt.is_none()))
+        .map(|chosen| paraphrased(base, chosen))
+        .chain(with_subject_ahead(base, true))
+        .chain(uninverted(base))
+        .collect()
 }

@@ -9,13 +9,21 @@ pub fn say(statement: &Statement, signals: &Signals) -> String {
     let speaker = Speaker(signals);
     let text = match statement {
         Statement::Rule(rule) => speaker.rule(rule),
-        Statement::Definition(state, condition) => format!("{} holds exactly while {}", quote(state), speaker.condition(condition)),
+        Statement::Definition(state, condition) => {
+            format!("{} holds exactly while {}", quote(state), speaker.condition(condition))
+        }
         Statement::Priority(priority) => {
             let party = |party: &Party| match party {
                 Party::Requirement(id) => id.clone(),
                 Party::Condition(condition) => format!("the rule for when {}", speaker.condition(condition)),
             };
-            format!("{}Where both apply, {} wins over {}", speaker.opening("While", &priority.scope), party(&priority.winner), party(&priority.loser)).replace(", Where", ", where")
+            format!(
+                "{}Where both apply, {} wins over {}",
+                speaker.opening("While", &priority.scope),
+                party(&priority.winner),
+                party(&priority.loser)
+            )
+            .replace(", Where", ", where")
         }
     };
     text + "."
@@ -39,7 +47,11 @@ impl Speaker<'_> {
         let when = if rule.scope.is_always() { "When" } else { "when" };
         let opening = self.opening("While", &rule.scope) + &self.opening(when, &rule.trigger);
         let responses = listed(rule.responses.iter().map(|response| self.response(response)).collect(), "and");
-        format!("{}{responses}{}", if opening.is_empty() { "At all times, " } else { &opening }, self.timing(&rule.timing))
+        format!(
+            "{}{responses}{}",
+            if opening.is_empty() { "At all times, " } else { &opening },
+            self.timing(&rule.timing)
+        )
     }
 
     fn value(&self, value: &Expr, subject: Option<SignalId>) -> String {
@@ -73,14 +85,28 @@ impl Speaker<'_> {
     }
 
     fn condition(&self, condition: &Condition) -> String {
-        let part = |part: &Condition| if matches!(part, Condition::All(_) | Condition::Any(_)) { format!("({})", self.condition(part)) } else { self.condition(part) };
+        let part = |part: &Condition| {
+            if matches!(part, Condition::All(_) | Condition::Any(_)) {
+                format!("({})", self.condition(part))
+            } else {
+                self.condition(part)
+            }
+        };
         match condition {
-            Condition::Level(subject, constraint) => format!("{} is {}", self.value(subject, None), self.constraint(constraint, subject.leading_signal())),
+            Condition::Level(subject, constraint) => {
+                format!("{} is {}", self.value(subject, None), self.constraint(constraint, subject.leading_signal()))
+            }
             Condition::Edge { signal, from, to } => {
-                let end = |word: &str, end: &Option<Constraint>| end.as_ref().map(|end| format!(" {word} {}", self.constraint(end, Some(*signal)))).unwrap_or_default();
+                let end = |word: &str, end: &Option<Constraint>| {
+                    end.as_ref()
+                        .map(|end| format!(" {word} {}", self.constraint(end, Some(*signal))))
+                        .unwrap_or_default()
+                };
                 format!("{} changes{}{}", self.0.name(*signal), end("from", from), end("to", to))
             }
-            Condition::Held(inner, bound, time) if bound.is_brief() => format!("{} for {} {time} and then no longer", part(inner), bound.words()),
+            Condition::Held(inner, bound, time) if bound.is_brief() => {
+                format!("{} for {} {time} and then no longer", part(inner), bound.words())
+            }
             Condition::Held(inner, bound, time) => format!("{} for {} {time}", part(inner), bound.words()),
             Condition::Missing(Source::Signal(signal)) => format!("{} is not received", self.0.name(*signal)),
             Condition::Missing(Source::Message(message)) => format!("the message {message} is not received"),
@@ -96,7 +122,9 @@ impl Speaker<'_> {
     fn response(&self, response: &Response) -> String {
         let (signal, demand) = match response {
             Response::Signal(signal, demand) => (*signal, demand),
-            Response::State(state, begins) => return format!("{} shall {}hold", quote(state), if *begins { "" } else { "not " }),
+            Response::State(state, begins) => {
+                return format!("{} shall {}hold", quote(state), if *begins { "" } else { "not " });
+            }
             Response::Unread(words) => return format!("[not understood: {words}]"),
         };
         let value = |constraint| self.constraint(constraint, Some(signal));

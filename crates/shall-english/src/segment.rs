@@ -43,25 +43,44 @@ pub(crate) fn has_modal(tokens: &[Token]) -> bool {
 /// Whether some word has to be a finite verb or a comparison.
 fn states_something(tokens: &[Token]) -> bool {
     let is_operator = |token: &Token| shall_core::Comparer::parse(&token.lower).is_some();
-    has_modal(tokens) || tokens.iter().any(|token| token.is("be") || token.is("have") || token.is("modal.permissive") || is_operator(token))
+    has_modal(tokens)
+        || tokens
+            .iter()
+            .any(|token| token.is("be") || token.is("have") || token.is("modal.permissive") || is_operator(token))
 }
 
 /// Whether the words can be a title: a few of them that state nothing and set no condition.
 pub(crate) fn is_title(tokens: &[Token]) -> bool {
-    let opens_phrase = tokens.first().is_some_and(|first| first.is("preposition") || first.is("determiner") || first.is("otherwise"));
+    let opens_phrase =
+        tokens.first().is_some_and(|first| first.is("preposition") || first.is("determiner") || first.is("otherwise"));
     let has_measure = tokens.iter().any(|token| token.quantity.is_some_and(|quantity| quantity.unit.is_some()));
-    let restricts = tokens.iter().any(|token| ["only", "except", "exception", "following"].contains(&token.lower.as_str()));
+    let restricts =
+        tokens.iter().any(|token| ["only", "except", "exception", "following"].contains(&token.lower.as_str()));
     // "Door opened with key" tells of something that happens.
-    let tells = |(index, token): (usize, &Token)| index > 0 && index + 1 < tokens.len() && token.lower.ends_with("ed") && tokens[index + 1].is("preposition");
-    (1..=10).contains(&tokens.len()) && !(tokens.iter().enumerate().any(tells) || opens_phrase || has_measure || restricts || states_something(tokens) || has_marker(tokens))
+    let tells = |(index, token): (usize, &Token)| {
+        index > 0 && index + 1 < tokens.len() && token.lower.ends_with("ed") && tokens[index + 1].is("preposition")
+    };
+    (1..=10).contains(&tokens.len())
+        && !(tokens.iter().enumerate().any(tells)
+            || opens_phrase
+            || has_measure
+            || restricts
+            || states_something(tokens)
+            || has_marker(tokens))
 }
 
 /// Whether a whole text with no colon or full stop after it is a heading. It must not even end in a state.
 pub(crate) fn is_heading(tokens: &[Token]) -> bool {
     let acts = |(index, token): (usize, &Token)| {
         let inflections = || VOCABULARY.verb(&token.lower).iter().map(|form| form.inflection);
-        let is_finite = index > 0 && index + 1 < tokens.len() && inflections().any(|inflection| inflection == Inflection::Third);
-        is_finite || token.is("on") || token.is("off") || token.is("determiner") || (index > 0 && token.quantity.is_some() && tokens[index - 1].is_word()) || token.lower == "tbd"
+        let is_finite =
+            index > 0 && index + 1 < tokens.len() && inflections().any(|inflection| inflection == Inflection::Third);
+        is_finite
+            || token.is("on")
+            || token.is("off")
+            || token.is("determiner")
+            || (index > 0 && token.quantity.is_some() && tokens[index - 1].is_word())
+            || token.lower == "tbd"
     };
     tokens.len() <= 7 && is_title(tokens) && !tokens.iter().enumerate().any(acts)
 }
@@ -72,9 +91,12 @@ pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
     let count = sentences.len();
     let mut in_note = false;
     for (index, tokens) in sentences.drain(..).enumerate() {
-        let after_note = tokens.phrase(0, "note").filter(|&end| matches!(tokens.word(end), ":" | "-") || tokens.word(end + 1) == ":");
+        let after_note = tokens
+            .phrase(0, "note")
+            .filter(|&end| matches!(tokens.word(end), ":" | "-") || tokens.word(end + 1) == ":");
         // A note runs on to the end of its paragraph, but never over a demand.
-        in_note = after_note.is_some() || (in_note && !has_modal(&tokens) && !tokens[0].begins_line && !has_marker(&tokens));
+        in_note =
+            after_note.is_some() || (in_note && !has_modal(&tokens) && !tokens[0].begins_line && !has_marker(&tokens));
         let is_remark = tokens.phrase(0, "note.sentence").is_some() && !has_modal(&tokens);
         if in_note || is_remark || (index == 0 && count > 1 && is_heading(&tokens)) {
             segments.skipped.push(span_of(&tokens));
@@ -95,7 +117,9 @@ fn join_fields(tokens: Vec<Token>) -> Vec<Token> {
     let field = |at: usize| {
         let may_begin = at == 0 || tokens[at].begins_line || matches!(tokens.word(at - 1), "." | ";" | BULLET);
         let kinds = [("field.condition", "while"), ("field.trigger", "when"), ("field.response", "then")];
-        let named = kinds.into_iter().find_map(|(class, word)| Some((tokens.phrase(at, class).filter(|&end| tokens.word(end) == ":")? + 1, word)));
+        let named = kinds.into_iter().find_map(|(class, word)| {
+            Some((tokens.phrase(at, class).filter(|&end| tokens.word(end) == ":")? + 1, word))
+        });
         named.filter(|_| may_begin)
     };
     if !(0..tokens.len()).any(|at| field(at).is_some_and(|(_, word)| word != "then")) {
@@ -129,9 +153,15 @@ fn split_sentences(tokens: Vec<Token>) -> Vec<Vec<Token>> {
         }
         // People leave out the full stop before a line break, and even before a new "When".
         let is_capitalised = token.text.starts_with(char::is_uppercase) && token.text.contains(char::is_lowercase);
-        let opens = ["when", "if", "while", "otherwise", "whenever"].contains(&tokens.word(at)) || tokens.phrase(at, "other values").is_some();
-        let is_complete = current.last().is_some_and(|last| !last.words.is_empty() && !last.is("and") && !last.is("or") && !last.is("preposition") || last.is("on"));
-        let starts_anew = opens && (has_modal(current) || token.begins_line) || (token.begins_line && (token.is("determiner") || token.is("note")) && (has_modal(current) || is_heading(current)));
+        let opens = ["when", "if", "while", "otherwise", "whenever"].contains(&tokens.word(at))
+            || tokens.phrase(at, "other values").is_some();
+        let is_complete = current.last().is_some_and(|last| {
+            !last.words.is_empty() && !last.is("and") && !last.is("or") && !last.is("preposition") || last.is("on")
+        });
+        let starts_anew = opens && (has_modal(current) || token.begins_line)
+            || (token.begins_line
+                && (token.is("determiner") || token.is("note"))
+                && (has_modal(current) || is_heading(current)));
         let is_item_of_its_own = token.lower == BULLET && current.first().is_some_and(|first| first.lower == BULLET);
         if stops || is_item_of_its_own || (depth == 0 && is_capitalised && is_complete && starts_anew) {
             sentences.push(if stops { Vec::new() } else { vec![token.clone()] });
@@ -158,7 +188,8 @@ pub(crate) fn closing_bracket(tokens: &[Token], open: usize) -> Option<usize> {
 }
 
 fn opens_sentence(tokens: &[Token]) -> bool {
-    has_marker(&tokens[..tokens.len().min(2)]) || (has_modal(tokens) && (tokens[0].text.starts_with(char::is_uppercase) || tokens[0].is("determiner")))
+    has_marker(&tokens[..tokens.len().min(2)])
+        || (has_modal(tokens) && (tokens[0].text.starts_with(char::is_uppercase) || tokens[0].is("determiner")))
 }
 
 fn is_reference(token: &Token) -> bool {
@@ -167,8 +198,12 @@ fn is_reference(token: &Token) -> bool {
 
 impl Segments {
     fn without_title(&mut self, mut tokens: Vec<Token>, title: &mut Vec<Token>) -> Vec<Token> {
-        while let Some(colon) = (0..tokens.len()).find(|&at| tokens.word(at) == ":" || (tokens.word(at) == "-" && tokens[at].span.start > tokens[at.saturating_sub(1)].span.end && opens_sentence(&tokens[at + 1..])))
-            && is_title(&tokens[..colon])
+        while let Some(colon) = (0..tokens.len()).find(|&at| {
+            tokens.word(at) == ":"
+                || (tokens.word(at) == "-"
+                    && tokens[at].span.start > tokens[at.saturating_sub(1)].span.end
+                    && opens_sentence(&tokens[at + 1..]))
+        }) && is_title(&tokens[..colon])
             && tokens.get(colon + 1).is_some_and(|next| next.is_word() || next.lower == "(")
         {
             // An analogy needs its title, which says the side that it is about.
@@ -191,31 +226,75 @@ impl Segments {
                 continue;
             };
             let inner = &tokens[at + 1..close];
-            let host = kept.last_mut().filter(|host| !host.words.is_empty() && !host.is("and") && !host.is("or") && !host.is("negation") && !has_marker(std::slice::from_ref(host)));
-            let is_operand = host.as_ref().is_none_or(|host| (host.is("preposition") && !host.is("on")) || host.is("be") || ["equal", "min", "max", "abs", "round"].contains(&host.lower.as_str()));
-            let is_marked = inner.phrase(0, "aside").or(inner.phrase(0, "reference")).or(inner.phrase(0, "purpose")).is_some() && !has_modal(inner);
+            let host = kept.last_mut().filter(|host| {
+                !host.words.is_empty()
+                    && !host.is("and")
+                    && !host.is("or")
+                    && !host.is("negation")
+                    && !has_marker(std::slice::from_ref(host))
+            });
+            let is_operand = host.as_ref().is_none_or(|host| {
+                (host.is("preposition") && !host.is("on"))
+                    || host.is("be")
+                    || ["equal", "min", "max", "abs", "round"].contains(&host.lower.as_str())
+            });
+            let is_marked = inner
+                .phrase(0, "aside")
+                .or(inner.phrase(0, "note"))
+                .or(inner.phrase(0, "reference"))
+                .or(inner.phrase(0, "purpose"))
+                .is_some()
+                && !has_modal(inner);
             // "(ISO 26262)" and "(SIL 2)" cite a standard.
-            let is_marked = is_marked || matches!(inner, [code, number, ..] if code.text.len() > 1 && code.text.chars().all(|c| c.is_ascii_uppercase()) && !code.is("restricting") && number.quantity.is_some_and(|quantity| quantity.unit.is_none()));
-            let is_plain = inner.iter().all(|token| (token.is_word() && !token.is("restricting") && token.quantity.is_none()) || [",", "/"].contains(&token.lower.as_str()));
+            let is_marked = is_marked
+                || matches!(inner, [code, number, ..] if code.text.len() > 1 && code.text.chars().all(|c| c.is_ascii_uppercase()) && !code.is("restricting") && number.quantity.is_some_and(|quantity| quantity.unit.is_none()));
+            let is_plain = inner.iter().all(|token| {
+                (token.is_word() && !token.is("restricting") && token.quantity.is_none())
+                    || [",", "/"].contains(&token.lower.as_str())
+            });
+            let is_plain = is_plain
+                || (inner.len() == 3
+                    && inner.word(1) == "and"
+                    && [0, 2].iter().all(|&at| inner[at].words.iter().all(|word| word.is("position")))
+                    && inner[0].is_word());
             match (host, inner) {
-                (Some(host), [number]) if !is_operand && number.quantity.is_some_and(|quantity| quantity.unit.is_none()) => host.raw = number.quantity.map(|quantity| quantity.value),
+                (Some(host), [number])
+                    if !is_operand && number.quantity.is_some_and(|quantity| quantity.unit.is_none()) =>
+                {
+                    host.raw = number.quantity.map(|quantity| quantity.value)
+                }
                 (Some(_), _) if inner.phrase(0, "restatement").is_some() => {
                     let start = inner.skip_any(inner.skip(0, "restatement"), &[","]);
                     sentence.restatements.push(Restatement { tokens: inner[start..].to_vec(), is_marked: true });
                 }
-                (Some(_), [first, ..]) if !is_operand && first.is_identifier() && inner.word(1).ends_with('=') && !has_marker(inner) => {
+                (Some(_), [first, ..])
+                    if !is_operand && first.is_identifier() && inner.word(1).ends_with('=') && !has_marker(inner) =>
+                {
                     sentence.restatements.push(Restatement { tokens: inner.to_vec(), is_marked: false });
                 }
-                (host, _) if is_marked || (is_plain && (!is_operand || at == 0 || close + 1 == tokens.len()) && !has_marker(inner) && !states_something(inner)) => {
-                    let named = inner.iter().rfind(|token| is_reference(token)).or(inner.last().filter(|_| inner.len() <= 2));
+                (host, _)
+                    if is_marked
+                        || (is_plain
+                            && (!is_operand || at == 0 || close + 1 == tokens.len())
+                            && !has_marker(inner)
+                            && !states_something(inner)) =>
+                {
+                    let named =
+                        inner.iter().rfind(|token| is_reference(token)).or(inner.last().filter(|_| inner.len() <= 2));
                     if let Some(host) = host {
                         host.gloss = named.map(|token| token.text.clone());
                     }
                 }
                 // What may restrict the sentence stays in it. Brackets that do not group clauses add nothing.
                 _ => {
-                    let opens_with_marker = has_marker(&inner[..inner.len().min(2)]) || inner.first().is_some_and(|first| first.is("preposition") || first.is("and") || first.is("or"));
-                    let is_measure = inner.len() <= 4 && inner.iter().any(|token| token.quantity.is_some()) && inner[0].is_word() && !states_something(inner);
+                    let opens_with_marker = has_marker(&inner[..inner.len().min(2)])
+                        || inner
+                            .first()
+                            .is_some_and(|first| first.is("preposition") || first.is("and") || first.is("or"));
+                    let is_measure = inner.len() <= 4
+                        && inner.iter().any(|token| token.quantity.is_some())
+                        && inner[0].is_word()
+                        && !states_something(inner);
                     let groups = !(opens_with_marker || is_measure);
                     kept.extend(groups.then(|| tokens[at].clone()));
                     kept.extend(self.without_asides(inner, sentence));
@@ -237,31 +316,54 @@ fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
     let (actions, any) = (find("list.actions"), find("list.any"));
     let announcement = actions.clone().or(any.clone()).or_else(|| find("list.all"));
     let from = announcement.as_ref().map_or(0, |announcement| announcement.end);
-    let Some(start) = (from..tokens.len()).find(|&at| tokens.word(at) == BULLET || (tokens.word(at) == ":" && (announcement.is_some() || tokens.word(at + 1) == BULLET))) else {
+    let Some(start) = (from..tokens.len()).find(|&at| {
+        tokens.word(at) == BULLET
+            || (tokens.word(at) == ":" && (announcement.is_some() || tokens.word(at + 1) == BULLET))
+    }) else {
         return tokens;
     };
     let body = &tokens[start + 1..];
     let has_bullets = tokens[start..].iter().any(|token| token.lower == BULLET);
-    let is_separator = |token: &Token| if has_bullets { token.lower == BULLET } else { actions.is_none() && [",", ";"].contains(&token.lower.as_str()) };
+    let is_separator = |token: &Token| {
+        if has_bullets {
+            token.lower == BULLET
+        } else {
+            actions.is_none() && [",", ";"].contains(&token.lower.as_str())
+        }
+    };
     let mut items: Vec<&[Token]> = body.split(is_separator).filter(|item| !item.is_empty()).collect();
     // The main clause may follow the list.
     let mut rest: &[Token] = &[];
     let introduction = &tokens[..announcement.as_ref().map_or(start, |announcement| announcement.start)];
-    let lists_conditions = actions.is_none() && (announcement.is_some() || (0..start).any(|at| MARKERS.iter().any(|class| tokens.phrase(at, class) == Some(start))));
+    let lists_conditions = actions.is_none()
+        && (announcement.is_some()
+            || (0..start).any(|at| MARKERS.iter().any(|class| tokens.phrase(at, class) == Some(start))));
     if lists_conditions && !has_modal(&tokens[..start]) && has_modal(body) {
         let modal = (0..body.len()).find(|&at| body.phrase(at, "modal").is_some()).unwrap_or(0);
-        let main = (1..modal).rev().find(|&at| body[at].begins_line || body.word(at) == "then" || [",", ";"].contains(&body.word(at - 1))).unwrap_or(0);
+        let main = (1..modal)
+            .rev()
+            .find(|&at| body[at].begins_line || body.word(at) == "then" || [",", ";"].contains(&body.word(at - 1)))
+            .unwrap_or(0);
         rest = &body[main..];
         items = body[..main].split(is_separator).filter(|item| !item.is_empty()).collect();
     }
-    let is_joint = |token: &Token| token.words.is_empty() && token.lower != ")" && token.lower != "(" && token.lower != "-" && token.lower != "!" || token.is("and") || token.is("or");
-    let says = |class| items.iter().any(|item| item.first().is_some_and(|token| token.is(class)) || item.last().is_some_and(|token| token.is(class)));
+    let is_joint = |token: &Token| {
+        token.words.is_empty() && token.lower != ")" && token.lower != "(" && token.lower != "-" && token.lower != "!"
+            || token.is("and")
+            || token.is("or")
+    };
+    let says = |class| {
+        items.iter().any(|item| {
+            item.first().is_some_and(|token| token.is(class)) || item.last().is_some_and(|token| token.is(class))
+        })
+    };
     let joint = if (any.is_some() && actions.is_none()) || says("or") { "or" } else { "and" };
     let is_unclear = lists_conditions && announcement.is_none() && items.len() > 1 && !says("or") && !says("and");
     let place = tokens[start].span.start;
     let mut listed = Vec::new();
     for item in &items {
-        let (first, last) = (item.iter().position(|token| !is_joint(token)), item.iter().rposition(|token| !is_joint(token)));
+        let (first, last) =
+            (item.iter().position(|token| !is_joint(token)), item.iter().rposition(|token| !is_joint(token)));
         listed.extend((!listed.is_empty()).then(|| Token::implied(if is_unclear { BULLET } else { joint }, place)));
         listed.extend(lists_conditions.then(|| Token::implied("(", place)));
         listed.extend(first.zip(last).map_or(&[][..], |(first, last)| &item[first..=last]).iter().cloned());
@@ -272,6 +374,15 @@ fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
     }
     let between = &tokens[announcement.map_or(start, |announcement| announcement.end)..start];
     let pause = [Token::implied(",", place)];
-    let pause = &pause[..usize::from(!introduction.is_empty() && !lists_conditions && !has_modal(introduction) && introduction.word(introduction.len() - 1) != ",")];
-    if lists_conditions { [introduction, &listed, between, rest].concat() } else { [introduction, between, pause, &listed].concat() }
+    let pause = &pause[..usize::from(
+        !introduction.is_empty()
+            && !lists_conditions
+            && !has_modal(introduction)
+            && introduction.word(introduction.len() - 1) != ",",
+    )];
+    if lists_conditions {
+        [introduction, &listed, between, rest].concat()
+    } else {
+        [introduction, between, pause, &listed].concat()
+    }
 }

@@ -12,8 +12,22 @@ const B: f64 = 0.75;
 
 /// The telling words of a text, as stems. Identifiers count as their words.
 pub fn stems(text: &str) -> Vec<String> {
-    const SMALL: [&str; 12] = ["determiner", "preposition", "be", "modal", "modal.permissive", "have", "do", "and", "or", "marker.if", "marker.when", "pronoun"];
-    let words = split_words(text).into_iter().filter(|word| !SMALL.iter().any(|class| VOCABULARY.has(class, &word.lower)));
+    const SMALL: [&str; 12] = [
+        "determiner",
+        "preposition",
+        "be",
+        "modal",
+        "modal.permissive",
+        "have",
+        "do",
+        "and",
+        "or",
+        "marker.if",
+        "marker.when",
+        "pronoun",
+    ];
+    let words =
+        split_words(text).into_iter().filter(|word| !SMALL.iter().any(|class| VOCABULARY.has(class, &word.lower)));
     words.map(|word| word.sense).collect()
 }
 
@@ -56,6 +70,10 @@ impl Bm25 {
     /// The documents that have a stem, each with the stem's score in it.
     pub fn scores<'a>(&'a self, stem: &str) -> impl ExactSizeIterator<Item = (usize, f64)> + use<'a> {
         let rarity = self.rarity(stem);
-        self.postings.get(stem).map_or(&[][..], Vec::as_slice).iter().map(move |&(document, weight)| (document, weight * rarity))
+        self.postings
+            .get(stem)
+            .map_or(&[][..], Vec::as_slice)
+            .iter()
+            .map(move |&(document, weight)| (document, weight * rarity))
     }
 }

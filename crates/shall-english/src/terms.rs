@@ -8,7 +8,7 @@ use shall_core::{Requirement, SignalId};
 use crate::clause::{Parser, ends_noun};
 use crate::lexicon::{Lexicon, polarity};
 use crate::reading::Reading;
-use crate::token::{Tokens, span_of, tokenize, words_of};
+use crate::token::{Token, Tokens, tokenize, words_of};
 use crate::vocabulary::{Inflection, VOCABULARY};
 
 const MAX_CANDIDATES: usize = 4;
@@ -37,32 +37,66 @@ pub struct UnknownPhrase {
     pub candidates: Vec<Candidate>,
 }
 
-/// The bytes of each noun phrase in an unread clause that refers to nothing.
-pub(crate) fn phrases_without_meaning(parser: &Parser, clause: Range<usize>) -> Vec<Range<usize>> {
-    let tokens = parser.tokens;
+/// The tokens of each noun phrase in an unread clause, as far as the small words around it show.
+pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<usize>> {
     let is_noun_part = |at: usize| {
         let (token, before) = (&tokens[at], tokens.get(at.wrapping_sub(1)));
         let follows = |classes: &[&str]| before.is_some_and(|before| classes.iter().any(|class| before.is(class)));
         let is_last = ends_noun(tokens, at + 1) || tokens[at + 1].is("preposition") || tokens[at + 1].is("determiner");
-        let is_finite = VOCABULARY.verb(&token.lower).iter().any(|form| matches!(form.inflection, Inflection::Third | Inflection::Past)) && is_last && !follows(&["determiner"]);
+        let is_finite = VOCABULARY
+            .verb(&token.lower)
+            .iter()
+            .any(|form| matches!(form.inflection, Inflection::Third | Inflection::Past))
+            && is_last
+            && !follows(&["determiner"]);
         let is_subject = tokens.phrase(at + 1, "modal").or(tokens.phrase(at + 1, "be")).is_some();
         let is_verb = follows(&["modal", "be", "negation", "modal.permissive"]) || (is_finite && !is_subject);
-        let is_small = ["preposition", "determiner", "adverb", "quantifier.all", "quantifier.any", "quantifier.none", "pronoun", "immediately"].iter().any(|class| token.is(class));
+        let is_small = [
+            "preposition",
+            "determiner",
+            "adverb",
+            "quantifier.all",
+            "quantifier.any",
+            "quantifier.none",
+            "pronoun",
+            "immediately",
+        ]
+        .iter()
+        .any(|class| token.is(class));
         let compares = tokens.word(at + 1) == "than";
         token.is_word() && !ends_noun(tokens, at) && !is_verb && !is_small && !compares && token.quantity.is_none()
     };
     let positions: Vec<_> = clause.filter(|&at| is_noun_part(at)).collect();
     let runs = positions.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1);
-    let is_unknown = |run: &Range<usize>| {
-        let words = words_of(&tokens[run.clone()]);
-        let is_empty = words.iter().all(|word| word.is("generic")) || polarity(&words).is_some() || parser.lexicon.ids.contains(&tokens[run.start].text);
-        !is_empty && !parser.knows(run.clone()) && !words.last().is_some_and(|head| VOCABULARY.has("agent", &head.lower))
+    // A lone word with no article is more likely an adjective or a verb, unless it is a subject or a name.
+    let is_noun = |run: &Range<usize>| {
+        let is_subject = tokens.phrase(run.end, "modal").or(tokens.phrase(run.end, "be")).is_some();
+        let is_introduced = tokens
+            .get(run.start.wrapping_sub(1))
+            .is_some_and(|before| before.is("determiner") || before.is("preposition") || before.is("quantifier.all"));
+        run.len() > 1
+            || is_subject
+            || is_introduced
+            || tokens[run.start].is_identifier()
+            || (run.start > 0 && tokens[run.start].text.starts_with(char::is_uppercase))
     };
-    runs.filter(is_unknown).map(|run| span_of(&tokens[run])).collect()
+    runs.filter(is_noun).collect()
+}
+
+/// Whether a noun phrase refers to nothing.
+pub(crate) fn is_unknown(parser: &Parser, phrase: &Range<usize>) -> bool {
+    let words = words_of(&parser.tokens[phrase.clone()]);
+    let is_empty = words.iter().all(|word| word.is("generic"))
+        || polarity(&words).is_some()
+        || parser.lexicon.ids.contains(&parser.tokens[phrase.start].text);
+    !is_empty && !parser.knows(phrase.clone()) && !words.last().is_some_and(|head| VOCABULARY.has("agent", &head.lower))
 }
 
 /// The unknown phrases of a project, those that block the most requirements first.
-pub fn unknown_phrases<'a>(readings: impl Iterator<Item = (&'a Requirement, &'a Reading)>, lexicon: &Lexicon) -> Vec<UnknownPhrase> {
+pub fn unknown_phrases<'a>(
+    readings: impl Iterator<Item = (&'a Requirement, &'a Reading)>,
+    lexicon: &Lexicon,
+) -> Vec<UnknownPhrase> {
     let mut phrases: BTreeMap<Vec<String>, UnknownPhrase> = BTreeMap::new();
     for (index, (requirement, reading)) in readings.enumerate() {
         let ties = reading.ties.iter().map(|tie| (&tie.span, &tie.signals[..]));
@@ -70,17 +104,36 @@ pub fn unknown_phrases<'a>(readings: impl Iterator<Item = (&'a Requirement, &'a 
             let tokens = tokenize(&requirement.text[span.clone()]);
             let words = words_of(&tokens);
             let entry = phrases.entry(words.iter().map(|word| word.stem.clone()).collect()).or_insert_with(|| {
-                let ranked = lexicon.resembling(&words).into_iter().filter(|(_, score)| *score >= LEAST_SCORE).take(MAX_CANDIDATES);
-                let scored: Vec<_> = if tied.is_empty() { ranked.collect() } else { tied.iter().map(|&signal| (signal, 1.0)).collect() };
-                let shown: Vec<_> = tokens.iter().map(|token| if token.is_identifier() { token.text.clone() } else { token.text.to_lowercase() }).collect();
+                let ranked = lexicon
+                    .resembling(&words)
+                    .into_iter()
+                    .filter(|(_, score)| *score >= LEAST_SCORE)
+                    .take(MAX_CANDIDATES);
+                let scored: Vec<_> =
+                    if tied.is_empty() { ranked.collect() } else { tied.iter().map(|&signal| (signal, 1.0)).collect() };
+                let shown: Vec<_> = tokens
+                    .iter()
+                    .map(|token| if token.is_identifier() { token.text.clone() } else { token.text.to_lowercase() })
+                    .collect();
                 let candidates = scored.into_iter().map(|(signal, score)| Candidate { signal, score }).collect();
-                UnknownPhrase { phrase: shown.join(" "), requirements: Vec::new(), is_tie: !tied.is_empty(), candidates }
+                UnknownPhrase {
+                    phrase: shown.join(" "),
+                    requirements: Vec::new(),
+                    is_tie: !tied.is_empty(),
+                    candidates,
+                }
             });
             entry.requirements.extend((entry.requirements.last() != Some(&index)).then_some(index));
         }
     }
     let mut phrases: Vec<_> = phrases.into_values().collect();
     let best = |phrase: &UnknownPhrase| phrase.candidates.first().map_or(0.0, |candidate| candidate.score);
-    phrases.sort_by(|a, b| b.requirements.len().cmp(&a.requirements.len()).then(best(b).total_cmp(&best(a))).then_with(|| a.phrase.cmp(&b.phrase)));
+    phrases.sort_by(|a, b| {
+        b.requirements
+            .len()
+            .cmp(&a.requirements.len())
+            .then(best(b).total_cmp(&best(a)))
+            .then_with(|| a.phrase.cmp(&b.phrase))
+    });
     phrases
 }

@@ -32,22 +32,51 @@ pub(crate) struct Token {
 pub(crate) const BULLET: &str = "•";
 
 const SIGNS: [(&str, &str); 21] = [
-    ("+/-", "±"), ("+/−", "±"), ("+-", "±"), ("...", "..."), ("..", ".."), ("==", "=="), ("!=", "!="), ("<>", "<>"),
-    ("<=", "<="), (">=", ">="), ("=<", "<="), ("=>", "=>"), ("->", "->"), (":=", ":="), ("&&", "&&"), ("||", "||"),
-    ("−", "-"), ("–", "-"), ("—", "-"), ("·", "*"), ("~=", "!="),
+    ("+/-", "±"),
+    ("+/−", "±"),
+    ("+-", "±"),
+    ("...", "..."),
+    ("..", ".."),
+    ("==", "=="),
+    ("!=", "!="),
+    ("<>", "<>"),
+    ("<=", "<="),
+    (">=", ">="),
+    ("=<", "<="),
+    ("=>", "=>"),
+    ("->", "->"),
+    (":=", ":="),
+    ("&&", "&&"),
+    ("||", "||"),
+    ("−", "-"),
+    ("–", "-"),
+    ("—", "-"),
+    ("·", "*"),
+    ("~=", "!="),
 ];
 const DOTTED: [&str; 2] = ["i.e.", "e.g."];
 /// Abbreviations whose full stop ends no sentence.
-const ABBREVIATED: [&str; 13] = ["req", "reqs", "fig", "cf", "approx", "max", "resp", "ref", "incl", "acc", "vs", "ca", "min"];
+const ABBREVIATED: [&str; 13] =
+    ["req", "reqs", "fig", "cf", "approx", "max", "resp", "ref", "incl", "acc", "vs", "ca", "min"];
 
 static NUMBERS: LazyLock<Vec<(&str, Num)>> = LazyLock::new(|| {
-    entries("number").into_iter().filter_map(|pair| pair.split_once('=')).filter_map(|(word, value)| Some((word, Num::parse(value)?))).collect()
+    entries("number")
+        .into_iter()
+        .filter_map(|pair| pair.split_once('='))
+        .filter_map(|(word, value)| Some((word, Num::parse(value)?)))
+        .collect()
 });
 
 impl Token {
     /// A token that the text implies at a place.
     pub(crate) fn implied(word: &str, at: usize) -> Self {
-        Self { text: word.to_owned(), lower: word.to_owned(), span: at..at, words: split_words(word), ..Self::default() }
+        Self {
+            text: word.to_owned(),
+            lower: word.to_owned(),
+            span: at..at,
+            words: split_words(word),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn is_word(&self) -> bool {
@@ -111,8 +140,13 @@ pub(crate) fn span_of(tokens: &[Token]) -> Range<usize> {
 /// The ends of the runs of up to `most` tokens that begin at a position and end in a word. Only a hyphen, a slash or a
 /// bracket may stand inside one, so that no operator is ever passed over.
 pub(crate) fn word_runs(tokens: &[Token], at: usize, most: usize) -> impl Iterator<Item = usize> {
-    let is_inside = move |&end: &usize| !tokens[end - 1].words.is_empty() || (end > at + 1 && ["-", "/", "(", ")"].contains(&tokens[end - 1].lower.as_str()));
-    (at + 1..=tokens.len().min(at + most)).take_while(is_inside).filter(|&end| !tokens[end - 1].words.is_empty() || tokens[end - 1].lower == ")")
+    let is_inside = move |&end: &usize| {
+        !tokens[end - 1].words.is_empty()
+            || (end > at + 1 && ["-", "/", "(", ")"].contains(&tokens[end - 1].lower.as_str()))
+    };
+    (at + 1..=tokens.len().min(at + most))
+        .take_while(is_inside)
+        .filter(|&end| !tokens[end - 1].words.is_empty() || tokens[end - 1].lower == ")")
 }
 
 /// The words of several tokens.
@@ -127,7 +161,9 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
         let rest = &text[at..];
         let after_word = text[..at].ends_with(char::is_alphanumeric);
         // The "in" of "air-in-line" is a part of a name.
-        let is_infix = text[..at].ends_with('-') && rest.trim_start_matches(char::is_lowercase).starts_with('-') && rest.find('-').is_some_and(|length| length <= 3);
+        let is_infix = text[..at].ends_with('-')
+            && rest.trim_start_matches(char::is_lowercase).starts_with('-')
+            && rest.find('-').is_some_and(|length| length <= 3);
         let mut token = Token { quoted: closing.is_some() || is_infix, begins_line, ..Token::default() };
         let length = if let Some(length) = bullet(rest, begins_line, &text[..at], &tokens) {
             token.lower = BULLET.to_owned();
@@ -136,12 +172,16 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
             begins_line |= c == '\n';
             at += length;
             continue;
-        } else if c.is_ascii_digit() || (c == '.' && !after_word && rest[1..].starts_with(|c: char| c.is_ascii_digit())) {
+        } else if c.is_ascii_digit() || (c == '.' && !after_word && rest[1..].starts_with(|c: char| c.is_ascii_digit()))
+        {
             number(rest, &mut token)
         } else if c.is_alphabetic() || c == '_' {
             word(rest, &mut token)
         } else {
-            let (written, usual) = SIGNS.into_iter().find(|(sign, _)| rest.starts_with(sign)).unwrap_or((&rest[..c.len_utf8()], &rest[..c.len_utf8()]));
+            let (written, usual) = SIGNS
+                .into_iter()
+                .find(|(sign, _)| rest.starts_with(sign))
+                .unwrap_or((&rest[..c.len_utf8()], &rest[..c.len_utf8()]));
             token.lower = usual.to_owned();
             written.len()
         };
@@ -161,7 +201,8 @@ fn push(tokens: &mut Vec<Token>, token: Token) {
         other => other.strip_suffix("n't").map(str::to_owned),
     };
     let respelt = |word: &str| Token { span: token.span.clone(), ..Token::implied(word, 0) };
-    let is_prefix = |last: &mut Token| ["de", "re", "un"].contains(&last.lower.as_str()) && last.span.end + 1 == token.span.start;
+    let is_prefix =
+        |last: &mut Token| ["de", "re", "un"].contains(&last.lower.as_str()) && last.span.end + 1 == token.span.start;
     if let Some(verb) = negated {
         tokens.extend([respelt(&verb), respelt("not")]);
     } else if let Some(prefix) = tokens.pop_if(is_prefix) {
@@ -184,20 +225,28 @@ fn silent(rest: &str, after_word: bool, at: usize, closing: &mut Option<usize>) 
         return Some(c.len_utf8());
     }
     if APOSTROPHES.contains(&c) && after_word {
-        return Some(c.len_utf8() + usize::from(after.starts_with('s') && !after[1..].starts_with(char::is_alphabetic)));
+        return Some(
+            c.len_utf8() + usize::from(after.starts_with('s') && !after[1..].starts_with(char::is_alphabetic)),
+        );
     }
     if let Some(marks) = [QUOTES, APOSTROPHES].into_iter().find(|marks| marks.contains(&c)) {
         *closing = closing.or(after.find(marks).filter(|&length| length < 80).map(|length| at + c.len_utf8() + length));
         return Some(c.len_utf8());
     }
     let hyphen = matches!(c, '-' | '‑') && after_word && after.starts_with(char::is_alphabetic);
-    let emphasis = c == '*' && (after.starts_with('*') || after_word != after.starts_with(char::is_alphanumeric) || after.starts_with([',', '.', ':']));
+    let emphasis = c == '*'
+        && (after.starts_with('*')
+            || after_word != after.starts_with(char::is_alphanumeric)
+            || after.starts_with([',', '.', ':']));
     (c.is_whitespace() || hyphen || emphasis || matches!(c, '$' | '\u{ad}' | '\u{200b}')).then_some(c.len_utf8())
 }
 
 /// The length of a bullet, or of a mark such as `1.` or `(a)`, at the start of a line or in a list that runs on.
 fn bullet(rest: &str, begins_line: bool, before: &str, tokens: &[Token]) -> Option<usize> {
-    let mark = rest.split(char::is_whitespace).next().filter(|mark| mark.len() < rest.len() && (1..=5).contains(&mark.len()))?;
+    let mark = rest
+        .split(char::is_whitespace)
+        .next()
+        .filter(|mark| mark.len() < rest.len() && (1..=5).contains(&mark.len()))?;
     let is_dash = ["-", "*", "–", "—"].contains(&mark);
     let label = mark.trim_start_matches('(').strip_suffix([')', '.']).unwrap_or_default();
     let is_counted = (!label.is_empty() && label.len() < 3 && label.bytes().all(|byte| byte.is_ascii_digit()))
@@ -205,12 +254,18 @@ fn bullet(rest: &str, begins_line: bool, before: &str, tokens: &[Token]) -> Opti
     let in_list = tokens.iter().rev().take_while(|token| token.lower != ".").any(|token| token.lower == BULLET);
     let next_is_capital = rest[mark.len()..].trim_start().starts_with(char::is_uppercase);
     let runs_on = before.ends_with(' ')
-        && (before.trim_end().ends_with(':') || (in_list && ((is_counted && mark.ends_with(')')) || (is_dash && (next_is_capital || before.trim_end().ends_with([',', ';']))))));
-    (["•", "●", "▪", "◦"].contains(&mark) || ((is_dash || is_counted) && (begins_line || runs_on))).then_some(mark.len())
+        && (before.trim_end().ends_with(':')
+            || (in_list
+                && ((is_counted && mark.ends_with(')'))
+                    || (is_dash && (next_is_capital || before.trim_end().ends_with([',', ';']))))));
+    (["•", "●", "▪", "◦"].contains(&mark) || ((is_dash || is_counted) && (begins_line || runs_on)))
+        .then_some(mark.len())
 }
 
 fn word(rest: &str, token: &mut Token) -> usize {
-    if let Some(dotted) = DOTTED.into_iter().find(|dotted| rest.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(&dotted[..3]))) {
+    if let Some(dotted) =
+        DOTTED.into_iter().find(|dotted| rest.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(&dotted[..3])))
+    {
         token.lower = dotted.to_owned();
         return 3 + usize::from(rest[3..].starts_with('.'));
     }
@@ -225,7 +280,12 @@ fn word(rest: &str, token: &mut Token) -> usize {
             "::" => true,
             // A full stop with no blank after it joins a qualified name, unless a new sentence plainly begins.
             "." => !VOCABULARY.knows(&following.to_lowercase()) || !so_far.starts_with(char::is_lowercase),
-            "-" => is_capitals(so_far) && so_far.len() > 1 && (following.starts_with(|c: char| c.is_ascii_digit()) || (is_capitals(following) && next[1 + following.len()..].starts_with('-'))),
+            "-" => {
+                is_capitals(so_far)
+                    && so_far.len() > 1
+                    && (following.starts_with(|c: char| c.is_ascii_digit())
+                        || (is_capitals(following) && next[1 + following.len()..].starts_with('-')))
+            }
             "" => false,
             _ => so_far.ends_with('n') && following == "t",
         };
@@ -244,7 +304,13 @@ fn word(rest: &str, token: &mut Token) -> usize {
         return length + extra.unwrap_or(0);
     }
     let has_stop = ABBREVIATED.contains(&token.lower.as_str()) && rest[length..].starts_with('.');
-    length + usize::from(has_stop && rest[length + 1..].trim_start().starts_with(|c: char| !c.is_uppercase() || token.lower.starts_with("re")))
+    length
+        + usize::from(
+            has_stop
+                && rest[length + 1..]
+                    .trim_start()
+                    .starts_with(|c: char| !c.is_uppercase() || token.lower.starts_with("re")),
+        )
 }
 
 fn number(rest: &str, token: &mut Token) -> usize {
@@ -257,7 +323,8 @@ fn number(rest: &str, token: &mut Token) -> usize {
     }
     while let Some(mark @ ('.' | ',')) = rest[length..].chars().next() {
         let group = &rest[length + 1..][..digits(&rest[length + 1..])];
-        let is_list = mark == ',' && rest[length + 1 + group.len()..].strip_prefix(',').is_some_and(|more| (1..3).contains(&digits(more)));
+        let is_list = mark == ','
+            && rest[length + 1 + group.len()..].strip_prefix(',').is_some_and(|more| (1..3).contains(&digits(more)));
         if group.is_empty() || plain.contains('.') || is_list {
             break;
         }
@@ -285,12 +352,20 @@ fn unit(text: &str) -> Option<(Unit, usize)> {
     let window = &text[start..][..text[start..].floor_char_boundary(24)];
     let is_quotient = |rest: &str| rest.strip_prefix('/').is_some_and(|below| below.starts_with(char::is_alphabetic));
     let ends = window.char_indices().map(|(at, c)| at + c.len_utf8()).rev();
-    let mut whole = ends.filter(|&end| !text[start + end..].starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_quotient(&text[start + end..]) && !window[..end].ends_with(' '));
+    let mut whole = ends.filter(|&end| {
+        !text[start + end..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            && !is_quotient(&text[start + end..])
+            && !window[..end].ends_with(' ')
+    });
     whole.find_map(|end| {
         let spelling = &window[..end];
         let unit = match spelling.to_lowercase().split_once(' ') {
-            Some(("degrees" | "degree" | "deg" | "°", scale)) => Unit::named(&scale.to_uppercase()).filter(|unit| unit.dimension() == "temperature"),
-            Some(("more" | "further" | "additional" | "consecutive" | "continuous", time)) => Unit::named(time).filter(|unit| unit.dimension() == "time"),
+            Some(("degrees" | "degree" | "deg" | "°", scale)) => {
+                Unit::named(&scale.to_uppercase()).filter(|unit| unit.dimension() == "temperature")
+            }
+            Some(("more" | "further" | "additional" | "consecutive" | "continuous", time)) => {
+                Unit::named(time).filter(|unit| unit.dimension() == "time")
+            }
             Some(("per", "cent")) => Unit::named("%"),
             Some(("kilometres" | "kilometers" | "km", "per hour")) => Unit::named("km/h"),
             Some(_) => None,
@@ -320,7 +395,10 @@ mod tests {
 
     #[test]
     fn names_ids_and_contractions() {
-        assert_eq!(shown("Body.Door1 isn't de-activated (Req. AB-C-12)"), ["body.door1", "is", "not", "deactivated", "(", "req", "ab-c-12", ")"]);
+        assert_eq!(
+            shown("Body.Door1 isn't de-activated (Req. AB-C-12)"),
+            ["body.door1", "is", "not", "deactivated", "(", "req", "ab-c-12", ")"]
+        );
         assert_eq!(shown("the driver's **seat**:\n- A==1"), ["the", "driver", "seat", ":", BULLET, "a", "==", "1"]);
     }
 }

@@ -106,9 +106,16 @@ pub(crate) fn entries(class: &str) -> Vec<&'static str> {
 pub(crate) fn plain_wording(phrase: &[&str]) -> &'static str {
     static WORDINGS: LazyLock<FxHashMap<Vec<String>, &str>> = LazyLock::new(|| {
         let words = |phrase: String| phrase.split_whitespace().map(str::to_owned).collect();
-        sections(PARAPHRASES).into_iter().flat_map(|(plain, patterns)| patterns.into_iter().flat_map(expand).map(words).map(move |phrase| (phrase, plain))).collect()
+        sections(PARAPHRASES)
+            .into_iter()
+            .flat_map(|(plain, patterns)| {
+                patterns.into_iter().flat_map(expand).map(words).map(move |phrase| (phrase, plain))
+            })
+            .collect()
     });
-    WORDINGS.get(&phrase.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>()).map_or("", |plain| plain.trim_start_matches('-'))
+    WORDINGS
+        .get(&phrase.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>())
+        .map_or("", |plain| plain.trim_start_matches('-'))
 }
 
 /// Spells out the choices and options of a pattern.
@@ -135,7 +142,10 @@ fn inflect(lemma: &str) -> Vec<(String, Inflection)> {
     let doubled = format!("{lemma}{}", lemma.chars().last().unwrap_or_default());
     let with_i = lemma.strip_suffix('y').map_or_else(|| lemma.to_owned(), |rest| format!("{rest}i"));
     let forms = |stems: &[&str], endings: &[&str], inflection| -> Vec<_> {
-        stems.iter().flat_map(|stem| endings.iter().map(move |ending| (format!("{stem}{ending}"), inflection))).collect()
+        stems
+            .iter()
+            .flat_map(|stem| endings.iter().map(move |ending| (format!("{stem}{ending}"), inflection)))
+            .collect()
     };
     let mut all = [
         forms(&[lemma], &[""], Inflection::Base),
@@ -151,8 +161,13 @@ fn inflect(lemma: &str) -> Vec<(String, Inflection)> {
 
 impl Vocabulary {
     fn load() -> Self {
-        let mut vocabulary = Self { classes: FxHashMap::default(), verbs: FxHashMap::default(), known: FxHashSet::default() };
-        for (name, patterns) in sections(include_str!("../data/grammar.txt")).into_iter().chain(sections(WORDS)).chain(sections(PARAPHRASES).into_iter().map(|(_, patterns)| ("paraphrase", patterns))) {
+        let mut vocabulary =
+            Self { classes: FxHashMap::default(), verbs: FxHashMap::default(), known: FxHashSet::default() };
+        for (name, patterns) in sections(include_str!("../data/grammar.txt"))
+            .into_iter()
+            .chain(sections(WORDS))
+            .chain(sections(PARAPHRASES).into_iter().map(|(_, patterns)| ("paraphrase", patterns)))
+        {
             let class = vocabulary.classes.entry(name).or_default();
             for phrase in patterns.into_iter().flat_map(expand) {
                 let words: Vec<String> = phrase.split_whitespace().map(str::to_owned).collect();
@@ -164,7 +179,11 @@ impl Vocabulary {
             class.values_mut().for_each(|phrases| phrases.sort_by_key(|phrase| std::cmp::Reverse(phrase.len())));
         }
         for (name, verbs) in sections(include_str!("../data/verbs.txt")) {
-            for (kind, entry) in VERB_KINDS.iter().filter(|(known, _)| *known == name).flat_map(|(_, kind)| verbs.iter().map(|entry| (*kind, *entry))) {
+            for (kind, entry) in VERB_KINDS
+                .iter()
+                .filter(|(known, _)| *known == name)
+                .flat_map(|(_, kind)| verbs.iter().map(|entry| (*kind, *entry)))
+            {
                 vocabulary.add_verb(kind, entry);
             }
         }
@@ -176,7 +195,9 @@ impl Vocabulary {
         let mut forms = forms.split('/');
         let lemma = forms.next().unwrap_or_default();
         let state = state.map_or_else(|| format!("{}ed", lemma.strip_suffix('e').unwrap_or(lemma)), str::to_owned);
-        for (form, inflection) in inflect(lemma).into_iter().chain(forms.map(|past| (past.to_owned(), Inflection::Past))) {
+        for (form, inflection) in
+            inflect(lemma).into_iter().chain(forms.map(|past| (past.to_owned(), Inflection::Past)))
+        {
             self.known.insert(form.clone());
             let known = self.verbs.entry(form).or_default();
             if !known.iter().any(|other| (other.lemma, other.kind, other.inflection) == (lemma, kind, inflection)) {
@@ -202,8 +223,13 @@ impl Vocabulary {
 
     /// The known word that a misspelt one is one slip away from. Another last letter makes another word, not a slip.
     pub(crate) fn respell(&self, word: &str) -> Option<&str> {
+        let slips = if word.len() > 9 && word.ends_with("ly") { 2 } else { 1 };
         let ends = |word: &str| (word.chars().next(), word.chars().last());
-        let near = self.known.iter().filter(|known| known.len().abs_diff(word.len()) <= 1 && ends(known) == ends(word) && strsim::osa_distance(known, word) == 1);
+        let near = self.known.iter().filter(|known| {
+            known.len().abs_diff(word.len()) <= slips
+                && ends(known) == ends(word)
+                && strsim::osa_distance(known, word) <= slips
+        });
         near.min_by_key(|known| (known.len() != word.len(), known.as_str())).map(String::as_str)
     }
 

@@ -97,15 +97,22 @@ impl Word {
             return None;
         }
         // "heater" and "heating" name one thing.
-        let doer = |stem: &str| stem.strip_suffix("er").or(stem.strip_suffix("or")).unwrap_or(stem).trim_end_matches('e').to_owned();
-        if self.stem.len() > 3 && named.stem.len() > 3 && !named.is("position") && doer(&self.stem) == doer(&named.stem) {
+        let doer = |stem: &str| {
+            stem.strip_suffix("er").or(stem.strip_suffix("or")).unwrap_or(stem).trim_end_matches('e').to_owned()
+        };
+        if self.stem.len() > 3 && named.stem.len() > 3 && !named.is("position") && doer(&self.stem) == doer(&named.stem)
+        {
             return Some(3);
         }
         let is_whole_word = TABLES.opposites.contains_key(&named.sense) && !TABLES.long_forms.contains_key(short);
         if !is_whole_word && abbreviates(short, long) {
             return Some(2);
         }
-        let is_near = unfamiliar && !is_whole_word && long.len().min(short.len()) >= 5 && !VOCABULARY.knows(long) && strsim::osa_distance(long, short) == 1;
+        let is_near = unfamiliar
+            && !is_whole_word
+            && long.len().min(short.len()) >= 5
+            && !VOCABULARY.knows(long)
+            && strsim::osa_distance(long, short) == 1;
         is_near.then_some(3)
     }
 }
@@ -119,7 +126,9 @@ fn abbreviates(short: &str, long: &str) -> bool {
     let mut letters = long.chars();
     let in_order = short.chars().all(|c| letters.any(|other| other == c));
     // The rest of a compound is another thing: a "lockout" is no lock.
-    let begins = long.strip_prefix(short).is_some_and(|rest| rest.len() < 3 || !(VOCABULARY.knows(rest) || Word::new(rest).is("device")));
+    let begins = long
+        .strip_prefix(short)
+        .is_some_and(|rest| rest.len() < 3 || !(VOCABULARY.knows(rest) || Word::new(rest).is("device")));
     begins || (in_order && !long.starts_with(short) && vowels <= usize::from(short.len() > 4))
 }
 
@@ -130,10 +139,13 @@ pub(crate) fn split_words(text: &str) -> Vec<Word> {
         let chars: Vec<(usize, char)> = part.char_indices().collect();
         let mut start = 0;
         for index in 1..chars.len() {
-            let (before, (at, here), next) = (chars[index - 1].1, chars[index], chars.get(index + 1).map(|next| next.1));
+            let (before, (at, here), next) =
+                (chars[index - 1].1, chars[index], chars.get(index + 1).map(|next| next.1));
             let is_plural = next == Some('s') && index + 2 == chars.len();
             let ends_capitals = before.is_uppercase() && next.is_some_and(char::is_lowercase) && !is_plural;
-            if before.is_numeric() != here.is_numeric() || (here.is_uppercase() && (before.is_lowercase() || ends_capitals)) {
+            if before.is_numeric() != here.is_numeric()
+                || (here.is_uppercase() && (before.is_lowercase() || ends_capitals))
+            {
                 words.push(Word::new(&part[start..at]));
                 start = at;
             }
@@ -156,10 +168,22 @@ mod tests {
     #[test]
     fn short_forms_match_and_opposites_do_not() {
         let matches = |phrase: &str, name: &str| Word::new(phrase).cost_as(&Word::new(name), true).is_some();
-        for (phrase, name) in [("speed", "Spd"), ("coolant", "Clnt"), ("lights", "Lamp"), ("temprature", "Temperature"), ("heating", "Heater")] {
+        for (phrase, name) in [
+            ("speed", "Spd"),
+            ("coolant", "Clnt"),
+            ("lights", "Lamp"),
+            ("temprature", "Temperature"),
+            ("heating", "Heater"),
+        ] {
             assert!(matches(phrase, name), "{phrase}");
         }
-        for (phrase, name) in [("unlocked", "Locked"), ("frost", "Front"), ("light", "Right"), ("inactive", "Invalid"), ("lockout", "Lock")] {
+        for (phrase, name) in [
+            ("unlocked", "Locked"),
+            ("frost", "Front"),
+            ("light", "Right"),
+            ("inactive", "Invalid"),
+            ("lockout", "Lock"),
+        ] {
             assert!(!matches(phrase, name), "{phrase}");
         }
     }

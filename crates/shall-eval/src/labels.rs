@@ -34,12 +34,21 @@ pub struct LabelScore {
 pub(crate) fn score(source: &Source, project: &Project, coverage: &Coverage) -> Result<LabelScore, Diagnostic> {
     let tables = read_tables(source, &Options::default())?;
     let header = |row: &Row| Some([row.column(&["requirement"])?, row.column(&["test"])?, row.column(&["verdict"])?]);
-    let missing = || Diagnostic::error("no-header", &source.location, "a labels file has the columns `requirement`, `test` and `verdict`");
-    let ([requirement, test, verdict], _, rows) = tables.iter().find_map(|table| table.under_header(header)).ok_or_else(missing)?;
+    let missing = || {
+        Diagnostic::error(
+            "no-header",
+            &source.location,
+            "a labels file has the columns `requirement`, `test` and `verdict`",
+        )
+    };
+    let ([requirement, test, verdict], _, rows) =
+        tables.iter().find_map(|table| table.under_header(header)).ok_or_else(missing)?;
     let mut pairs: BTreeMap<(&str, &str), (Option<&str>, Option<&shall_verify::Pair>)> =
         rows.iter().map(|row| ((row.cell(requirement), row.cell(test)), (Some(row.cell(verdict)), None))).collect();
     for (requirement, judged) in project.requirements.iter().zip(&coverage.requirements) {
-        judged.pairs.iter().for_each(|pair| pairs.entry((&requirement.id, &project.timelines[pair.test].id)).or_default().1 = Some(pair));
+        judged.pairs.iter().for_each(|pair| {
+            pairs.entry((&requirement.id, &project.timelines[pair.test].id)).or_default().1 = Some(pair)
+        });
     }
     let mut score = LabelScore::default();
     for ((requirement, test), (label, pair)) in pairs.into_iter().filter(|(_, (label, _))| *label != Some("unsure")) {
@@ -53,7 +62,9 @@ pub(crate) fn score(source: &Source, project: &Project, coverage: &Coverage) -> 
         score.unlabelled_covered += usize::from(is_unexpected(Verdict::Covered) && label.is_none());
         score.unexpectedly_contradicted += usize::from(is_unexpected(Verdict::Contradicted));
         let shows_nothing = !is_positive(found) && found != Some(Verdict::Contradicted);
-        let agrees = expected == found || (shows_nothing && matches!(expected, None | Some(Verdict::Uncovered))) || (label.is_none() && found == Some(Verdict::Partial));
+        let agrees = expected == found
+            || (shows_nothing && matches!(expected, None | Some(Verdict::Uncovered)))
+            || (label.is_none() && found == Some(Verdict::Partial));
         score.disagreements.extend((!agrees).then(|| Disagreement {
             requirement: requirement.to_owned(),
             test: Some(test.to_owned()),
@@ -67,7 +78,15 @@ pub(crate) fn score(source: &Source, project: &Project, coverage: &Coverage) -> 
 
 impl fmt::Display for LabelScore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Labels: of {} pairs labelled covered or partial, {} are one of the two, and {} exactly as labelled.", self.positive, self.recognised, self.exact)?;
-        write!(f, "        {} falsely covered, {} covered with no label, {} contradicted and not so labelled.", self.falsely_covered, self.unlabelled_covered, self.unexpectedly_contradicted)
+        writeln!(
+            f,
+            "Labels: of {} pairs labelled covered or partial, {} are one of the two, and {} exactly as labelled.",
+            self.positive, self.recognised, self.exact
+        )?;
+        write!(
+            f,
+            "        {} falsely covered, {} covered with no label, {} contradicted and not so labelled.",
+            self.falsely_covered, self.unlabelled_covered, self.unexpectedly_contradicted
+        )
     }
 }

@@ -70,9 +70,17 @@ fn load(path: &Path) -> Option<Source> {
 
 impl Score {
     /// Compares a project's results with its answers.
-    pub fn new(project: &Project, formal: &Formal, coverage: &Coverage, answers: &Answers, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub fn new(
+        project: &Project,
+        formal: &Formal,
+        coverage: &Coverage,
+        answers: &Answers,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
         Self {
-            labels: load(answers.labels).and_then(|source| labels::score(&source, project, coverage).map_err(|error| diagnostics.push(error)).ok()),
+            labels: load(answers.labels).and_then(|source| {
+                labels::score(&source, project, coverage).map_err(|error| diagnostics.push(error)).ok()
+            }),
             links: load(answers.claims).map(|source| links::score(&source, project, coverage, diagnostics)),
             readings: readings::score(project, formal, diagnostics),
             structure: structure::score(answers.gold, project, formal),

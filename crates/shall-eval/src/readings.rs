@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Serialize;
-use shall_core::rule::{Bound, Condition, Constraint, Demand, Expr, Response, Rule, Statement, Timing, parse_statement};
+use shall_core::rule::{
+    Bound, Condition, Constraint, Demand, Expr, Response, Rule, Statement, Timing, parse_statement,
+};
 use shall_core::{Diagnostic, Signals, ValueSet};
 use shall_project::{Formal, Project};
 
@@ -32,7 +34,10 @@ fn situation(literals: &[Condition], signals: &Signals) -> BTreeSet<String> {
     let mut facts = BTreeSet::new();
     for literal in literals {
         if let Condition::Edge { signal, from: Some(from), .. } = literal {
-            facts.insert(format!("{signal:?} was {:?}", from.constant_values().map(|set| signals[*signal].restrict(&set))));
+            facts.insert(format!(
+                "{signal:?} was {:?}",
+                from.constant_values().map(|set| signals[*signal].restrict(&set))
+            ));
         }
         match &literal.as_level() {
             Condition::Level(Expr::Signal(signal), constraint) if let Some(set) = constraint.constant_values() => {
@@ -40,7 +45,11 @@ fn situation(literals: &[Condition], signals: &Signals) -> BTreeSet<String> {
                 *known = signals[*signal].restrict(&known.intersection(&set));
             }
             Condition::Held(inner, bound, time) => {
-                facts.insert(format!("{:?} for {:?} {time}", situation(inner.conjuncts(), signals), matches!(bound, Bound::AtMost | Bound::LessThan)));
+                facts.insert(format!(
+                    "{:?} for {:?} {time}",
+                    situation(inner.conjuncts(), signals),
+                    matches!(bound, Bound::AtMost | Bound::LessThan)
+                ));
             }
             other => drop(facts.insert(other.text(signals))),
         }
@@ -52,8 +61,13 @@ fn situation(literals: &[Condition], signals: &Signals) -> BTreeSet<String> {
 fn situations(condition: &Condition, signals: &Signals) -> BTreeSet<BTreeSet<String>> {
     // "Is not X" is one alternative and a list of the other labels is several, so both are spelt out.
     let spelt_out = condition.map_leaves(&|leaf| match leaf.as_level() {
-        Condition::Level(Expr::Signal(signal), constraint) if signals[signal].enumerated && !matches!(leaf, Condition::Edge { from: Some(_), .. }) => {
-            let labels = signals[signal].labels.iter().filter(|label| constraint.constant_values().is_some_and(|set| set.contains(label.value)));
+        Condition::Level(Expr::Signal(signal), constraint)
+            if signals[signal].enumerated && !matches!(leaf, Condition::Edge { from: Some(_), .. }) =>
+        {
+            let labels = signals[signal]
+                .labels
+                .iter()
+                .filter(|label| constraint.constant_values().is_some_and(|set| set.contains(label.value)));
             let each: Vec<_> = labels.map(|label| Condition::level(signal, Constraint::equal(label.value))).collect();
             if each.is_empty() { leaf.clone() } else { Condition::any(each) }
         }
@@ -61,7 +75,10 @@ fn situations(condition: &Condition, signals: &Signals) -> BTreeSet<BTreeSet<Str
     });
     let all = spelt_out.alternatives(signals).unwrap_or_default();
     let impossible = format!("in {:?}", ValueSet::default());
-    all.iter().map(|literals| situation(literals, signals)).filter(|facts| facts.iter().all(|fact| !fact.ends_with(&impossible))).collect()
+    all.iter()
+        .map(|literals| situation(literals, signals))
+        .filter(|facts| facts.iter().all(|fact| !fact.ends_with(&impossible)))
+        .collect()
 }
 
 /// Each thing that a rule demands in each of its situations.
@@ -81,21 +98,41 @@ fn demands(rule: &Rule, signals: &Signals) -> BTreeSet<String> {
     for response in &rule.responses {
         let (earlier, demanded) = match response {
             Response::Unread(_) => continue,
-            Response::Signal(signal, demand) if let Some(set) = demand.constraint().and_then(|constraint| constraint.constant_values()) => {
-                let earlier = if let Demand::Changes(from, _) = demand { Condition::level(*signal, from.clone()) } else { Condition::ALWAYS };
+            Response::Signal(signal, demand)
+                if let Some(set) = demand.constraint().and_then(|constraint| constraint.constant_values()) =>
+            {
+                let earlier = if let Demand::Changes(from, _) = demand {
+                    Condition::level(*signal, from.clone())
+                } else {
+                    Condition::ALWAYS
+                };
                 (earlier, format!("{signal:?} in {:?}", signals[*signal].restrict(&set)))
             }
-            Response::Signal(signal, Demand::Limit(limit)) => (Condition::ALWAYS, Response::Signal(*signal, Demand::Is(limit.clone())).text(signals)),
+            Response::Signal(signal, Demand::Limit(limit)) => {
+                (Condition::ALWAYS, Response::Signal(*signal, Demand::Is(limit.clone())).text(signals))
+            }
             other => (Condition::ALWAYS, other.text(signals)),
         };
         let each = situations(&Condition::all([rule.condition(), earlier]), signals);
-        all.extend(each.iter().flat_map(|situation| times.iter().map(move |time| (situation, time))).map(|(situation, time)| format!("{situation:?} {demanded} {time}")));
+        all.extend(
+            each.iter()
+                .flat_map(|situation| times.iter().map(move |time| (situation, time)))
+                .map(|(situation, time)| format!("{situation:?} {demanded} {time}")),
+        );
     }
     all
 }
 
 fn meaning<'a>(statements: impl Iterator<Item = &'a Statement>, signals: &Signals) -> BTreeSet<String> {
-    statements.flat_map(|statement| if let Statement::Rule(rule) = statement { demands(rule, signals) } else { [statement.text(signals)].into() }).collect()
+    statements
+        .flat_map(|statement| {
+            if let Statement::Rule(rule) = statement {
+                demands(rule, signals)
+            } else {
+                [statement.text(signals)].into()
+            }
+        })
+        .collect()
 }
 
 pub(crate) fn score(project: &Project, formal: &Formal, diagnostics: &mut Vec<Diagnostic>) -> Option<ReadingScore> {
@@ -103,9 +140,14 @@ pub(crate) fn score(project: &Project, formal: &Formal, diagnostics: &mut Vec<Di
     let mut score = ReadingScore::default();
     for (requirement, formalized) in project.requirements.iter().zip(&formal.requirements) {
         let Some((_, written)) = requirement.attributes.iter().find(|(name, _)| name == "meaning") else { continue };
-        let expected: Result<Vec<_>, _> = written.split(" ; ").map(|rule| parse_statement(rule, &project.names())).collect();
+        let expected: Result<Vec<_>, _> =
+            written.split(" ; ").map(|rule| parse_statement(rule, &project.names())).collect();
         let refuse = |error: shall_core::rule::RuleError| {
-            diagnostics.push(Diagnostic::error("bad-rule", &requirement.location, format!("the meaning of {}: {}", requirement.id, error.message)));
+            diagnostics.push(Diagnostic::error(
+                "bad-rule",
+                &requirement.location,
+                format!("the meaning of {}: {}", requirement.id, error.message),
+            ));
         };
         let Ok(expected) = expected.map_err(refuse) else { continue };
         let (expected, found) = (meaning(expected.iter(), signals), meaning(formalized.readable(), signals));
@@ -122,7 +164,13 @@ pub(crate) fn score(project: &Project, formal: &Formal, diagnostics: &mut Vec<Di
             requirement: requirement.id.clone(),
             test: None,
             expected: written.clone(),
-            found: formalized.reading.statements.iter().map(|statement| statement.text(signals)).collect::<Vec<_>>().join(" ; "),
+            found: formalized
+                .reading
+                .statements
+                .iter()
+                .map(|statement| statement.text(signals))
+                .collect::<Vec<_>>()
+                .join(" ; "),
             note: format!("{kind}: {}", requirement.text),
         });
     }

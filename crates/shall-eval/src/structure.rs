@@ -89,7 +89,9 @@ impl Formula {
         places.sort_unstable();
         places.truncate(MAX_CAUSES);
         let row = |bits: usize| {
-            let holds = self.holds(&|place| places.iter().position(|known| *known == place).is_some_and(|index| bits >> index & 1 == 1));
+            let holds = self.holds(&|place| {
+                places.iter().position(|known| *known == place).is_some_and(|index| bits >> index & 1 == 1)
+            });
             effects.iter().map(|negated| if holds != *negated { '1' } else { '0' }).collect::<String>()
         };
         (0..1 << places.len()).map(row).collect::<Vec<_>>().join(" ")
@@ -103,14 +105,22 @@ impl Gold {
             // A condition's words may stand twice in a sentence, so they are looked for from its subject on.
             let subject = node.variable.as_ref().and_then(|words| self.sentence.find(words)).unwrap_or(0);
             let last_word = node.condition.as_ref().and_then(|words| words.rsplit(' ').next());
-            return Some(Formula::Clause(subject + last_word.and_then(|word| self.sentence[subject..].find(word)).unwrap_or(0)));
+            return Some(Formula::Clause(
+                subject + last_word.and_then(|word| self.sentence[subject..].find(word)).unwrap_or(0),
+            ));
         };
         let inputs = self.graph.edges.iter().filter(|edge| edge.target == id);
-        Some(Formula::Joined(is_and, inputs.map(|edge| Some(self.formula(&edge.origin, depth + 1)?.negated_if(edge.negated))).collect::<Option<_>>()?))
+        Some(Formula::Joined(
+            is_and,
+            inputs
+                .map(|edge| Some(self.formula(&edge.origin, depth + 1)?.negated_if(edge.negated)))
+                .collect::<Option<_>>()?,
+        ))
     }
 
     fn table(&self) -> Option<String> {
-        let effects: Vec<_> = self.graph.edges.iter().filter(|edge| edge.origin == self.graph.root).map(|edge| edge.negated).collect();
+        let effects: Vec<_> =
+            self.graph.edges.iter().filter(|edge| edge.origin == self.graph.root).map(|edge| edge.negated).collect();
         Some(self.formula(&self.graph.root, 0)?.table(&effects))
     }
 }
@@ -132,7 +142,11 @@ fn formula(condition: &Condition, text: &str) -> Option<Formula> {
 
 fn table(statements: &[Statement], text: &str) -> Option<String> {
     let [Statement::Rule(rule)] = statements else { return None };
-    let effects: Vec<_> = rule.responses.iter().map(|response| matches!(response, Response::Unread(words) if is_negative(words))).collect();
+    let effects: Vec<_> = rule
+        .responses
+        .iter()
+        .map(|response| matches!(response, Response::Unread(words) if is_negative(words)))
+        .collect();
     Some(formula(&rule.condition(), text)?.table(&effects))
 }
 
@@ -140,19 +154,32 @@ pub(crate) fn score(folder: &Path, project: &Project, formal: &Formal) -> Option
     let mut score = StructureScore::default();
     for (requirement, formalized) in project.requirements.iter().zip(&formal.requirements).filter(|_| folder.is_dir()) {
         let source = crate::load(&folder.join(format!("{}.json", requirement.id.replace(['/', '\\'], "_"))));
-        let Some(expected) = source.and_then(|source| serde_json::from_slice::<Gold>(&source.bytes).ok()?.table()) else { continue };
+        let Some(expected) = source.and_then(|source| serde_json::from_slice::<Gold>(&source.bytes).ok()?.table())
+        else {
+            continue;
+        };
         let statements = &formalized.reading.statements;
         let found = table(statements, &requirement.text).unwrap_or_default();
         score.sentences += 1;
         score.agreeing += usize::from(found == expected);
         let note = statements.iter().map(|statement| statement.text(&project.signals)).collect::<Vec<_>>().join(" ; ");
-        score.disagreements.extend((found != expected).then(|| Disagreement { requirement: requirement.id.clone(), test: None, expected, found, note }));
+        score.disagreements.extend((found != expected).then(|| Disagreement {
+            requirement: requirement.id.clone(),
+            test: None,
+            expected,
+            found,
+            note,
+        }));
     }
     (score.sentences > 0).then_some(score)
 }
 
 impl fmt::Display for StructureScore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Structure: {} of {} sentences have the causes and effects of their graph.", self.agreeing, self.sentences)
+        write!(
+            f,
+            "Structure: {} of {} sentences have the causes and effects of their graph.",
+            self.agreeing, self.sentences
+        )
     }
 }

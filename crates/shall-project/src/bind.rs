@@ -1,21 +1,31 @@
 //! Binds the words of tests to signals and values, and learns the signals that no database declares.
 
 use shall_core::timeline::{Action, Call, Mention, Operand, Script, Step, Timeline, Written};
-use shall_core::{Comparer, Diagnostic, Label, Location, Lookup, Num, Quantity, Signal, SignalId, Signals, ValueSet, closest};
+use shall_core::{
+    Comparer, Diagnostic, Label, Location, Lookup, Num, Quantity, Signal, SignalId, Signals, ValueSet, closest,
+};
 
 /// `Label (raw)` as its two parts; either may be absent.
 fn split_raw(text: &str) -> (&str, Option<Num>) {
     let text = text.trim().trim_matches(['"', '\'']);
-    let raw = text.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).and_then(|(label, raw)| Some((label.trim(), Num::parse(raw)?)));
+    let raw = text
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('))
+        .and_then(|(label, raw)| Some((label.trim(), Num::parse(raw)?)));
     raw.map_or((text, None), |(label, raw)| (label, Some(raw)))
 }
 
 fn truth(word: &str) -> Option<Num> {
-    [("false", Num::ZERO), ("true", Num::ONE)].into_iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).map(|(_, number)| number)
+    [("false", Num::ZERO), ("true", Num::ONE)]
+        .into_iter()
+        .find(|(name, _)| word.eq_ignore_ascii_case(name))
+        .map(|(_, number)| number)
 }
 
 fn quantity(text: &str) -> Option<Quantity> {
-    let has_decimal_comma = text.split_once(',').is_some_and(|(_, rest)| (1..3).contains(&rest.bytes().take_while(u8::is_ascii_digit).count()));
+    let has_decimal_comma = text
+        .split_once(',')
+        .is_some_and(|(_, rest)| (1..3).contains(&rest.bytes().take_while(u8::is_ascii_digit).count()));
     Quantity::parse(text).or_else(|| Quantity::parse(&text.replace(',', ".")).filter(|_| has_decimal_comma))
 }
 
@@ -26,7 +36,10 @@ fn labelled(signal: &Signal, name: &str) -> Vec<Num> {
         return exact;
     }
     let tail = |text: &str| text.rsplit(['_', '.', ':']).next().unwrap_or_default().to_lowercase();
-    let alike = signal.labels.iter().filter(|label| label.name.to_lowercase() == tail(name) || tail(&label.name) == name.to_lowercase());
+    let alike = signal
+        .labels
+        .iter()
+        .filter(|label| label.name.to_lowercase() == tail(name) || tail(&label.name) == name.to_lowercase());
     let values: Vec<_> = alike.map(|label| label.value).collect();
     if values.len() == 1 && !name.to_lowercase().starts_with("no") { values } else { Vec::new() }
 }
@@ -39,10 +52,13 @@ pub(crate) fn value(signal: &Signal, text: &str) -> Result<Vec<Num>, String> {
     let name = &signal.name;
     match (raw.filter(|_| whole.is_empty()).map(|raw| signal.physical(raw)), quantity(word)) {
         (Some(number), _) if known.is_empty() || known.contains(&number) => Ok(vec![number]),
-        (Some(number), _) => Err(format!("`{text}` disagrees with itself: `{word}` of {name} is {}, not {number}", known[0])),
-        (None, Some(quantity)) if known.is_empty() || quantity.unit.is_none() => {
-            signal.convert(quantity, false).map(|number| vec![number]).ok_or_else(|| format!("`{text}` does not fit {name}, whose values are {}", signal.range_text()))
+        (Some(number), _) => {
+            Err(format!("`{text}` disagrees with itself: `{word}` of {name} is {}, not {number}", known[0]))
         }
+        (None, Some(quantity)) if known.is_empty() || quantity.unit.is_none() => signal
+            .convert(quantity, false)
+            .map(|number| vec![number])
+            .ok_or_else(|| format!("`{text}` does not fit {name}, whose values are {}", signal.range_text())),
         _ if !known.is_empty() => Ok(known),
         _ if let Some(number) = truth(word) => Ok(vec![number]),
         _ if signal.learnt => Ok(vec![Num::symbol(word)]),
@@ -59,7 +75,12 @@ fn texts(value: &Written) -> Vec<&str> {
 }
 
 /// Adds a signal that no database declares.
-pub(crate) fn learn_signal(signals: &mut Signals, name: &str, message: Option<&String>, location: Location) -> SignalId {
+pub(crate) fn learn_signal(
+    signals: &mut Signals,
+    name: &str,
+    message: Option<&String>,
+    location: Location,
+) -> SignalId {
     signals.add(Signal { learnt: true, message: message.cloned(), location, ..Signal::named(name) })
 }
 
@@ -74,9 +95,22 @@ pub(crate) fn learn(scripts: &[Script], signals: &mut Signals, diagnostics: &mut
                 Lookup::Ambiguous(_) => continue,
                 Lookup::Unknown => {
                     if has_database {
-                        let near = closest(&mention.signal, signals.iter().filter(|(_, signal)| !signal.learnt).map(|(_, signal)| signal.name.as_str()));
-                        let help = near.map_or("it is taken as a signal of its own, with unknown range and labels".to_owned(), |near| format!("did you mean `{near}`?"));
-                        diagnostics.push(Diagnostic::warning("unknown-signal", &location(), format!("`{}` is not in the signal database", mention.signal)).help(help));
+                        let near = closest(
+                            &mention.signal,
+                            signals.iter().filter(|(_, signal)| !signal.learnt).map(|(_, signal)| signal.name.as_str()),
+                        );
+                        let help = near.map_or(
+                            "it is taken as a signal of its own, with unknown range and labels".to_owned(),
+                            |near| format!("did you mean `{near}`?"),
+                        );
+                        diagnostics.push(
+                            Diagnostic::warning(
+                                "unknown-signal",
+                                &location(),
+                                format!("`{}` is not in the signal database", mention.signal),
+                            )
+                            .help(help),
+                        );
                     }
                     learn_signal(signals, &mention.signal, mention.message.as_ref(), location())
                 }
@@ -94,8 +128,12 @@ fn learn_label(signal: &mut Signal, text: &str) {
         return;
     }
     match (signal.labelled(word).first(), raw.or(truth(word))) {
-        (None, number) => signal.labels.push(Label { value: number.unwrap_or_else(|| Num::symbol(word)), name: word.to_owned() }),
-        (Some(&known), Some(number)) if known.is_symbol() => signal.labels.iter_mut().filter(|label| label.value == known).for_each(|label| label.value = number),
+        (None, number) => {
+            signal.labels.push(Label { value: number.unwrap_or_else(|| Num::symbol(word)), name: word.to_owned() })
+        }
+        (Some(&known), Some(number)) if known.is_symbol() => {
+            signal.labels.iter_mut().filter(|label| label.value == known).for_each(|label| label.value = number)
+        }
         _ => {}
     }
 }
@@ -105,12 +143,18 @@ pub(crate) fn bind(script: Script, signals: &Signals) -> (Timeline, Vec<Diagnost
     let mut diagnostics = Vec::new();
     let step = |step: Step<Mention>| {
         let mut binder = Binder { signals, location: &step.location, diagnostics: &mut diagnostics };
-        let checks = |binder: &mut Binder, checks: &[Mention]| checks.iter().map(|check| binder.operand(check, false)).collect::<Option<Vec<_>>>();
+        let checks = |binder: &mut Binder, checks: &[Mention]| {
+            checks.iter().map(|check| binder.operand(check, false)).collect::<Option<Vec<_>>>()
+        };
         let action = match &step.action {
             Action::Set(set) => binder.operand(set, true).map(Action::Set),
             Action::Check(check) => binder.operand(check, false).map(Action::Check),
-            Action::Await { checks: mentions, any, timeout } => checks(&mut binder, mentions).map(|checks| Action::Await { checks, any: *any, timeout: *timeout }),
-            Action::Hold { checks: mentions, duration } => checks(&mut binder, mentions).map(|checks| Action::Hold { checks, duration: *duration }),
+            Action::Await { checks: mentions, any, timeout } => {
+                checks(&mut binder, mentions).map(|checks| Action::Await { checks, any: *any, timeout: *timeout })
+            }
+            Action::Hold { checks: mentions, duration } => {
+                checks(&mut binder, mentions).map(|checks| Action::Hold { checks, duration: *duration })
+            }
             Action::Wait(time) => Some(Action::Wait(*time)),
             Action::Stop(message) => Some(Action::Stop(message.clone())),
             Action::Start(message) => Some(Action::Start(message.clone())),
@@ -124,7 +168,17 @@ pub(crate) fn bind(script: Script, signals: &Signals) -> (Timeline, Vec<Diagnost
     };
     let steps = script.steps.into_iter().map(step).collect();
     diagnostics.dedup();
-    (Timeline { id: script.id, location: script.location, notes: script.notes, links: script.links, steps, void: script.void }, diagnostics)
+    (
+        Timeline {
+            id: script.id,
+            location: script.location,
+            notes: script.notes,
+            links: script.links,
+            steps,
+            void: script.void,
+        },
+        diagnostics,
+    )
 }
 
 struct Binder<'a> {
@@ -141,8 +195,13 @@ impl Binder<'_> {
             Lookup::Found(id) => id,
             Lookup::Unknown => return None,
             Lookup::Ambiguous(ids) => {
-                let message = format!("`{}` can be any of {}, so this step is not understood", mention.signal, self.signals.list(&ids));
-                self.diagnostics.push(Diagnostic::warning("ambiguous-signal", &location, message).help("name the message too"));
+                let message = format!(
+                    "`{}` can be any of {}, so this step is not understood",
+                    mention.signal,
+                    self.signals.list(&ids)
+                );
+                self.diagnostics
+                    .push(Diagnostic::warning("ambiguous-signal", &location, message).help("name the message too"));
                 return None;
             }
         };
@@ -150,7 +209,9 @@ impl Binder<'_> {
         let mut warn = |code, message| self.diagnostics.push(Diagnostic::warning(code, &location, message));
         let numbers: Result<Vec<_>, _> = texts(&mention.value).into_iter().map(|text| value(signal, text)).collect();
         let numbers = numbers.map_err(|why| warn("unknown-value", why)).unwrap_or_default();
-        let show = |numbers: &[Num], text: &str| if numbers[0].is_symbol() { text.to_owned() } else { signal.show(numbers[0]) };
+        let show = |numbers: &[Num], text: &str| {
+            if numbers[0].is_symbol() { text.to_owned() } else { signal.show(numbers[0]) }
+        };
         let (values, shown) = match (&mention.value, &numbers[..]) {
             (Written::Compare(comparer, text), [each]) => {
                 let any = ValueSet::points(each.iter().copied());
@@ -161,7 +222,9 @@ impl Binder<'_> {
                 };
                 (values, format!("{} {}", comparer.symbol(), show(each, text)))
             }
-            (Written::Range(from, to), [low, high]) => (ValueSet::between(low[0], high[0]), format!("in {}..{}", show(low, from), show(high, to))),
+            (Written::Range(from, to), [low, high]) => {
+                (ValueSet::between(low[0], high[0]), format!("in {}..{}", show(low, from), show(high, to)))
+            }
             _ => return Some(Operand { signal: id, values: None, shown: "= ?".to_owned(), line: mention.line }),
         };
         let given = values.single().filter(|_| is_set);
@@ -169,7 +232,10 @@ impl Binder<'_> {
         let is_out_of_range = possible.is_empty() || given.is_some_and(|given| !signal.admits(given));
         if is_out_of_range {
             let what = if is_set { "is set to a value that it cannot have" } else { "can never pass this check" };
-            warn("value-out-of-range", format!("{} {what} (`{shown}`); its values are {}", signal.name, signal.range_text()));
+            warn(
+                "value-out-of-range",
+                format!("{} {what} (`{shown}`); its values are {}", signal.name, signal.range_text()),
+            );
         }
         // A check that no system can pass keeps its written values, which no response admits.
         let values = Some(if possible.is_empty() { values } else { possible }).filter(|values| !values.is_empty());

@@ -15,7 +15,9 @@ fn chunks(text: &str) -> Vec<String> {
     let mut chunks: Vec<String> = Vec::new();
     let mut previous = ' ';
     for c in text.chars() {
-        let goes_on = previous.is_alphanumeric() && previous.is_numeric() == c.is_numeric() && !(previous.is_lowercase() && c.is_uppercase());
+        let goes_on = previous.is_alphanumeric()
+            && previous.is_numeric() == c.is_numeric()
+            && !(previous.is_lowercase() && c.is_uppercase());
         match chunks.last_mut() {
             Some(last) if goes_on && c.is_alphanumeric() => last.extend(c.to_lowercase()),
             _ if c.is_alphanumeric() => chunks.push(c.to_lowercase().collect()),
@@ -53,8 +55,11 @@ impl<'a> Ids<'a> {
         let chunks = chunks(text);
         let mut found = Vec::new();
         for start in 0..chunks.len() {
-            let is_announced = start > 0 && ["req", "requirement", "verifies", "covers"].contains(&chunks[start - 1].as_str());
-            let is_telling = |end: &usize| is_announced || (*end > start + 1 && !chunks[start].starts_with(|c: char| c.is_ascii_digit()));
+            let is_announced =
+                start > 0 && ["req", "requirement", "verifies", "covers"].contains(&chunks[start - 1].as_str());
+            let is_telling = |end: &usize| {
+                is_announced || (*end > start + 1 && !chunks[start].starts_with(|c: char| c.is_ascii_digit()))
+            };
             let mut ends = (start + 1..=chunks.len().min(start + self.longest)).rev().filter(is_telling);
             found.extend(ends.find_map(|end| self.by_chunks.get(&chunks[start..end])).into_iter().flatten());
         }
@@ -67,14 +72,23 @@ fn aliases(id: &str) -> Vec<&str> {
     let (file, name) = id.split_once("::").map_or((id, None), |(file, name)| (file, Some(name)));
     let starts = [0].into_iter().chain(file.match_indices('/').map(|(at, _)| at + 1));
     let stem = file.rsplit('/').next().and_then(|last| last.rsplit_once('.')).map(|(stem, _)| stem);
-    let own = name.into_iter().flat_map(|name| [name, name.rsplit("::").next().unwrap_or(name), name.split('[').next().unwrap_or(name)]);
+    let own = name
+        .into_iter()
+        .flat_map(|name| [name, name.rsplit("::").next().unwrap_or(name), name.split('[').next().unwrap_or(name)]);
     starts.flat_map(|start| [&id[start..], &file[start..]]).chain(stem).chain(own).collect()
 }
 
 fn broken<'a>(location: &Location, what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
     const MAX_COMPARED: usize = 5000;
-    let warning = Diagnostic::warning("broken-link", location, format!("a link names the {what} `{name}`, which is not in this project"));
-    Diagnostic { help: closest(name, known.take(MAX_COMPARED)).map(|near| format!("did you mean `{near}`?")), ..warning }
+    let warning = Diagnostic::warning(
+        "broken-link",
+        location,
+        format!("a link names the {what} `{name}`, which is not in this project"),
+    );
+    Diagnostic {
+        help: closest(name, known.take(MAX_COMPARED)).map(|near| format!("did you mean `{near}`?")),
+        ..warning
+    }
 }
 
 fn claim(claims: &mut Claims, requirements: &[usize], test: usize, location: &Location) {
@@ -84,14 +98,21 @@ fn claim(claims: &mut Claims, requirements: &[usize], test: usize, location: &Lo
 }
 
 /// The claims that tests make themselves.
-pub(crate) fn from_tests(requirements: &[Requirement], timelines: &[Timeline], diagnostics: &mut Vec<Diagnostic>) -> Claims {
+pub(crate) fn from_tests(
+    requirements: &[Requirement],
+    timelines: &[Timeline],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Claims {
     let (ids, mut claims) = (Ids::new(requirements), Claims::new());
     for (index, timeline) in timelines.iter().enumerate() {
         timeline.notes.iter().for_each(|(location, note)| claim(&mut claims, &ids.in_text(note), index, location));
         claim(&mut claims, &ids.in_text(timeline.id.rsplit('/').next().unwrap_or_default()), index, &timeline.location);
         for id in &timeline.links {
-            let named = Some(ids.find(id).to_vec()).filter(|named| !named.is_empty()).unwrap_or_else(|| ids.in_text(id));
-            diagnostics.extend(named.is_empty().then(|| broken(&timeline.location, "requirement", id, requirements.iter().map(|known| known.id.as_str()))));
+            let named =
+                Some(ids.find(id).to_vec()).filter(|named| !named.is_empty()).unwrap_or_else(|| ids.in_text(id));
+            diagnostics.extend(named.is_empty().then(|| {
+                broken(&timeline.location, "requirement", id, requirements.iter().map(|known| known.id.as_str()))
+            }));
             claim(&mut claims, &named, index, &timeline.location);
         }
     }
@@ -99,7 +120,12 @@ pub(crate) fn from_tests(requirements: &[Requirement], timelines: &[Timeline], d
 }
 
 /// The claims of links files.
-pub(crate) fn from_links(requirements: &[Requirement], timelines: &[Timeline], links: &[Link], diagnostics: &mut Vec<Diagnostic>) -> Claims {
+pub(crate) fn from_links(
+    requirements: &[Requirement],
+    timelines: &[Timeline],
+    links: &[Link],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Claims {
     let mut claims = Claims::new();
     if links.is_empty() {
         return claims;
@@ -114,13 +140,24 @@ pub(crate) fn from_links(requirements: &[Requirement], timelines: &[Timeline], l
         let name = name.trim_start_matches("./");
         // A link may give a longer path than the one by which the test was found.
         let tails = [0].into_iter().chain(name.match_indices('/').map(|(at, _)| at + 1)).map(|start| &name[start..]);
-        let named = tails.enumerate().find_map(|(cut, tail)| tests.get(tail).filter(|found| cut == 0 || timelines[found[0]].id == tail));
+        let named = tails
+            .enumerate()
+            .find_map(|(cut, tail)| tests.get(tail).filter(|found| cut == 0 || timelines[found[0]].id == tail));
         match (ids.find(&link.requirement), named) {
-            ([], _) => diagnostics.push(broken(&link.location, "requirement", &link.requirement, requirements.iter().map(|known| known.id.as_str()))),
-            (_, None) => diagnostics.push(broken(&link.location, "test", name, timelines.iter().map(|known| known.id.as_str()))),
+            ([], _) => diagnostics.push(broken(
+                &link.location,
+                "requirement",
+                &link.requirement,
+                requirements.iter().map(|known| known.id.as_str()),
+            )),
+            (_, None) => {
+                diagnostics.push(broken(&link.location, "test", name, timelines.iter().map(|known| known.id.as_str())))
+            }
             (requirements, Some(named)) => {
                 let exact: Vec<_> = named.iter().copied().filter(|&test| timelines[test].id == name).collect();
-                (if exact.is_empty() { named } else { &exact }).iter().for_each(|&test| claim(&mut claims, requirements, test, &link.location));
+                (if exact.is_empty() { named } else { &exact })
+                    .iter()
+                    .for_each(|&test| claim(&mut claims, requirements, test, &link.location));
             }
         }
     }

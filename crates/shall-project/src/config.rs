@@ -78,12 +78,18 @@ fn plain(value: &Value) -> String {
 impl Config {
     pub(crate) fn parse(source: &Source) -> Result<Self, Diagnostic> {
         let mut config = Self { file: File::default(), text: source.text(&Options::default())? };
-        let refuse = |config: &Self, error: toml::de::Error| config.error(error.span().unwrap_or_default(), error.message().to_owned());
+        let refuse = |config: &Self, error: toml::de::Error| {
+            config.error(error.span().unwrap_or_default(), error.message().to_owned())
+        };
         // A later version may have other keys, so the version is looked at first.
         let table: toml::Table = toml::from_str(&config.text).map_err(|error| refuse(&config, error))?;
-        if let Some(version) = table.get("version").and_then(Value::as_integer).filter(|version| *version != i64::from(VERSION)) {
+        if let Some(version) =
+            table.get("version").and_then(Value::as_integer).filter(|version| *version != i64::from(VERSION))
+        {
             let at = config.text.find("version").unwrap_or(0);
-            return Err(config.error(at..at, format!("this file has version {version}; this program reads version {VERSION}")).help("install a newer shall"));
+            return Err(config
+                .error(at..at, format!("this file has version {version}; this program reads version {VERSION}"))
+                .help("install a newer shall"));
         }
         config.file = toml::from_str(&config.text).map_err(|error| refuse(&config, error))?;
         Ok(config)
@@ -98,7 +104,10 @@ impl Config {
     }
 
     fn entries<'a>(&self, listed: &'a Listed) -> Vec<(&'a str, Location)> {
-        listed.iter().flat_map(|listed| listed.get_ref().list().iter().map(|text| (text.as_str(), self.place(listed.span())))).collect()
+        listed
+            .iter()
+            .flat_map(|listed| listed.get_ref().list().iter().map(|text| (text.as_str(), self.place(listed.span()))))
+            .collect()
     }
 
     /// The paths under a key, each with the place that names it.
@@ -116,13 +125,24 @@ impl Config {
 
     pub(crate) fn options(&self) -> Options {
         let Reading { encoding, delimiter, decimal, id_column, text_column } = &self.file.read;
-        Options { encoding: encoding.clone(), delimiter: *delimiter, decimal: *decimal, id_column: id_column.clone(), text_column: text_column.clone() }
+        Options {
+            encoding: encoding.clone(),
+            delimiter: *delimiter,
+            decimal: *decimal,
+            id_column: id_column.clone(),
+            text_column: text_column.clone(),
+        }
     }
 
     pub(crate) fn calls(&self, diagnostics: &mut Vec<Diagnostic>) -> Calls {
         let mut calls = Calls::default();
         for (name, meaning) in &self.file.calls {
-            diagnostics.extend(calls.add(name, meaning.get_ref()).err().map(|why| self.error(meaning.span(), format!("the call `{name}`: {why}"))));
+            diagnostics.extend(
+                calls
+                    .add(name, meaning.get_ref())
+                    .err()
+                    .map(|why| self.error(meaning.span(), format!("the call `{name}`: {why}"))),
+            );
         }
         calls
     }
@@ -130,7 +150,12 @@ impl Config {
     pub(crate) fn constants(&self, diagnostics: &mut Vec<Diagnostic>) -> BTreeMap<String, Quantity> {
         let constant = |(name, value): (&String, &Spanned<Value>)| {
             let quantity = Quantity::parse(&plain(value.get_ref()));
-            let message = || format!("the constant `{name}` is {}, which is no number with a known unit, such as \"-10 degC\"", value.get_ref());
+            let message = || {
+                format!(
+                    "the constant `{name}` is {}, which is no number with a known unit, such as \"-10 degC\"",
+                    value.get_ref()
+                )
+            };
             diagnostics.extend(quantity.is_none().then(|| self.error(value.span(), message())));
             Some((name.clone(), quantity?))
         };
@@ -143,7 +168,10 @@ impl Config {
             Lookup::Ambiguous(ids) => Err(format!("`{name}` is ambiguous; write one of {}", signals.list(&ids))),
             Lookup::Unknown => {
                 let near = closest(name, signals.iter().map(|(_, signal)| signal.name.as_str()));
-                Err(format!("no signal is called `{name}`{}", near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()))
+                Err(format!(
+                    "no signal is called `{name}`{}",
+                    near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+                ))
             }
         }
     }
@@ -151,20 +179,32 @@ impl Config {
     /// The names that `[terms]` and `[initial]` use as signals.
     pub(crate) fn signal_names(&self) -> impl Iterator<Item = &str> {
         let terms = self.file.terms.values().flat_map(|term| term.get_ref().list());
-        let first_words = terms.filter_map(|text| text.split(|c: char| !(c.is_alphanumeric() || "_.".contains(c))).find(|word| !word.is_empty() && *word != "not"));
+        let first_words = terms.filter_map(|text| {
+            text.split(|c: char| !(c.is_alphanumeric() || "_.".contains(c)))
+                .find(|word| !word.is_empty() && *word != "not")
+        });
         first_words.chain(self.file.initial.keys().map(String::as_str))
     }
 
     pub(crate) fn terms(&self, names: &Names, diagnostics: &mut Vec<Diagnostic>) -> Vec<(String, Term)> {
         let term = |(phrase, meaning): (&String, &Spanned<Texts>)| {
             let texts = meaning.get_ref().list();
-            let is_condition = |text: &str| text.contains([' ', '=', '<', '>']) && names.signals.find(text) == Lookup::Unknown;
+            let is_condition =
+                |text: &str| text.contains([' ', '=', '<', '>']) && names.signals.find(text) == Lookup::Unknown;
             let term = match texts {
                 [] => Err("its list is empty".to_owned()),
-                [text] if is_condition(text) => parse_condition(text, names).map(Term::Condition).map_err(|error| error.message),
-                _ => texts.iter().map(|name| Self::signal(name, names.signals)).collect::<Result<_, _>>().map(Term::Signals),
+                [text] if is_condition(text) => {
+                    parse_condition(text, names).map(Term::Condition).map_err(|error| error.message)
+                }
+                _ => texts
+                    .iter()
+                    .map(|name| Self::signal(name, names.signals))
+                    .collect::<Result<_, _>>()
+                    .map(Term::Signals),
             };
-            term.map(|term| (phrase.clone(), term)).map_err(|why| diagnostics.push(self.error(meaning.span(), format!("the term \"{phrase}\": {why}")))).ok()
+            term.map(|term| (phrase.clone(), term))
+                .map_err(|why| diagnostics.push(self.error(meaning.span(), format!("the term \"{phrase}\": {why}"))))
+                .ok()
         };
         self.file.terms.iter().filter_map(term).collect()
     }
@@ -179,27 +219,43 @@ impl Config {
             });
             match percent.filter(|percent| (Num::ZERO..Num::int(100)).contains(percent)) {
                 Some(percent) => settings.tolerance = percent,
-                None => diagnostics.push(self.error(value.span(), format!("`tolerance` is a share such as \"10 %\", not {}", value.get_ref()))),
+                None => {
+                    diagnostics.push(self.error(
+                        value.span(),
+                        format!("`tolerance` is a share such as \"10 %\", not {}", value.get_ref()),
+                    ))
+                }
             }
         }
         if let Some(value) = &self.file.settle {
             match Duration::parse(&plain(value.get_ref())) {
                 Some(time) => settings.settle = time,
-                None => diagnostics.push(self.error(value.span(), format!("`settle` is a time such as \"100 ms\", not {}", value.get_ref()))),
+                None => diagnostics.push(
+                    self.error(value.span(), format!("`settle` is a time such as \"100 ms\", not {}", value.get_ref())),
+                ),
             }
         }
         for (name, value) in &self.file.initial {
-            let initial = Self::signal(name, names.signals).and_then(|id| Ok((id, crate::bind::value(&names.signals[id], &plain(value.get_ref()))?)));
+            let initial = Self::signal(name, names.signals)
+                .and_then(|id| Ok((id, crate::bind::value(&names.signals[id], &plain(value.get_ref()))?)));
             match initial.map(|(id, values)| (id, values[0])) {
                 Ok((id, number)) if !names.signals[id].admits(number) => {
-                    diagnostics.push(self.error(value.span(), format!("[initial]: {name} cannot be {number}; its values are {}", names.signals[id].range_text())));
+                    diagnostics.push(self.error(
+                        value.span(),
+                        format!(
+                            "[initial]: {name} cannot be {number}; its values are {}",
+                            names.signals[id].range_text()
+                        ),
+                    ));
                 }
                 Ok(initial) => settings.initial.push(initial),
                 Err(why) => diagnostics.push(self.error(value.span(), format!("[initial]: {why}"))),
             }
         }
         let assumption = |(text, location): (&str, Location)| -> Option<Condition> {
-            let refuse = |why: String| diagnostics.push(Diagnostic::error("bad-setting", &location, format!("`assume` \"{text}\": {why}")));
+            let refuse = |why: String| {
+                diagnostics.push(Diagnostic::error("bad-setting", &location, format!("`assume` \"{text}\": {why}")))
+            };
             parse_condition(text, names).map_err(|error| error.message).map_err(refuse).ok()
         };
         settings.assume = self.entries(&self.file.assume).into_iter().filter_map(assumption).collect();

@@ -34,7 +34,9 @@ pub(crate) fn display(path: &Path) -> String {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if parts.last().is_some_and(|last| last != ".." && !last.is_empty()) => drop(parts.pop()),
+            Component::ParentDir if parts.last().is_some_and(|last| last != ".." && !last.is_empty()) => {
+                drop(parts.pop())
+            }
             Component::RootDir if parts.is_empty() => parts.push(String::new()),
             Component::RootDir => {}
             other => parts.push(other.as_os_str().to_string_lossy().into_owned()),
@@ -46,7 +48,8 @@ pub(crate) fn display(path: &Path) -> String {
 fn is_hidden(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     // Office programs keep a lock file called `~$name` beside an open document.
-    entry.depth() > 0 && (name.starts_with(['.', '~']) || (entry.file_type().is_dir() && IGNORED.contains(&name.as_ref())))
+    entry.depth() > 0
+        && (name.starts_with(['.', '~']) || (entry.file_type().is_dir() && IGNORED.contains(&name.as_ref())))
 }
 
 /// The files below a folder whose ending suits one of the roles, in the order of their names.
@@ -54,7 +57,9 @@ pub(crate) fn walk(base: &Path, given: &Path, roles: &[Role], diagnostics: &mut 
     let root = base.join(given);
     let extensions: Vec<_> = roles.iter().flat_map(|role| role.extensions()).collect();
     let mut inputs = Vec::new();
-    for entry in WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry)) {
+    for entry in
+        WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry))
+    {
         let name = |path: &Path| display(&given.join(path.strip_prefix(&root).unwrap_or(path)));
         match entry {
             Ok(entry) => {
@@ -65,7 +70,11 @@ pub(crate) fn walk(base: &Path, given: &Path, roles: &[Role], diagnostics: &mut 
             }
             Err(error) => {
                 let location = Location::file(name(error.path().unwrap_or(&root)));
-                diagnostics.push(Diagnostic::warning("unreadable-file", &location, format!("this cannot be searched: {error}")));
+                diagnostics.push(Diagnostic::warning(
+                    "unreadable-file",
+                    &location,
+                    format!("this cannot be searched: {error}"),
+                ));
             }
         }
     }
@@ -73,14 +82,24 @@ pub(crate) fn walk(base: &Path, given: &Path, roles: &[Role], diagnostics: &mut 
 }
 
 /// The file that a path names, or the files in the folder that it names.
-pub(crate) fn expand(base: &Path, given: &Path, role: Role, named_at: &Location, diagnostics: &mut Vec<Diagnostic>) -> Vec<Input> {
+pub(crate) fn expand(
+    base: &Path,
+    given: &Path,
+    role: Role,
+    named_at: &Location,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Input> {
     let path = base.join(given);
     if path.is_dir() {
         return walk(base, given, &[role], diagnostics);
     }
     if !path.exists() {
         let location = if named_at.file.is_empty() { Location::file(display(given)) } else { named_at.clone() };
-        diagnostics.push(Diagnostic::error("missing-file", &location, format!("there is no file or folder `{}` for the {}", given.display(), role.key())));
+        diagnostics.push(Diagnostic::error(
+            "missing-file",
+            &location,
+            format!("there is no file or folder `{}` for the {}", given.display(), role.key()),
+        ));
         return Vec::new();
     }
     vec![Input { name: display(given), path, is_named: true }]
@@ -104,7 +123,8 @@ fn any_case(path: PathBuf) -> PathBuf {
     }
     let similar = || {
         let (folder, name) = (any_case(path.parent()?.to_owned()), path.file_name()?);
-        let mut entries = std::fs::read_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { &folder }).ok()?.flatten();
+        let mut entries =
+            std::fs::read_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { &folder }).ok()?.flatten();
         entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| folder.join(entry.file_name()))
     };
     similar().unwrap_or(path)
@@ -112,7 +132,9 @@ fn any_case(path: PathBuf) -> PathBuf {
 
 impl Disk {
     pub(crate) fn read(&self, name: &str, path: &Path) -> Result<Source, Diagnostic> {
-        let refuse = |why| Diagnostic::error("unreadable-file", &Location::file(name), format!("this file cannot be read: {why}"));
+        let refuse = |why| {
+            Diagnostic::error("unreadable-file", &Location::file(name), format!("this file cannot be read: {why}"))
+        };
         self.open(name, path).map_err(refuse)
     }
 

@@ -71,16 +71,25 @@ impl Project {
     /// Turns every requirement into rules.
     pub fn formalize(&self, progress: &dyn Progress) -> Formal<'_> {
         progress.begin("reading English", self.requirements.len());
-        let mut lexicon = Lexicon::new(self.names(), &self.terms, self.requirements.iter().map(|requirement| requirement.id.clone()));
+        let mut lexicon =
+            Lexicon::new(self.names(), &self.terms, self.requirements.iter().map(|requirement| requirement.id.clone()));
         let mut diagnostics = Vec::new();
-        let mut by_id: FxHashMap<&str, Vec<&Entry>> = self.requirements.iter().map(|requirement| (requirement.id.as_str(), Vec::new())).collect();
+        let mut by_id: FxHashMap<&str, Vec<&Entry>> =
+            self.requirements.iter().map(|requirement| (requirement.id.as_str(), Vec::new())).collect();
         let unknown = |id: &str, location: &Location| {
             let near = closest(id, self.requirements.iter().map(|requirement| requirement.id.as_str()));
             let warning = Diagnostic::warning("orphan-rule", location, format!("no requirement is called `{id}`"));
             Diagnostic { help: near.map(|near| format!("did you mean `{near}`?")), ..warning }
         };
         for entry in &self.entries {
-            diagnostics.extend(entry.statements.iter().flat_map(named_requirements).filter(|id| !by_id.contains_key(id)).map(|id| unknown(id, &entry.location)));
+            diagnostics.extend(
+                entry
+                    .statements
+                    .iter()
+                    .flat_map(named_requirements)
+                    .filter(|id| !by_id.contains_key(id))
+                    .map(|id| unknown(id, &entry.location)),
+            );
             entry.statements.iter().flat_map(Statement::states_set).for_each(|state| lexicon.add_state(state));
             match by_id.get_mut(entry.id.as_str()) {
                 Some(entries) => entries.push(entry),
@@ -88,7 +97,10 @@ impl Project {
             }
         }
         let readings = shall_english::read_all(&self.requirements, &mut lexicon, &|| progress.step());
-        let formalize = |(requirement, reading): (&Requirement, Reading)| match by_id.get(requirement.id.as_str()).map(Vec::as_slice) {
+        let formalize = |(requirement, reading): (&Requirement, Reading)| match by_id
+            .get(requirement.id.as_str())
+            .map(Vec::as_slice)
+        {
             Some(entries @ [_, ..]) => by_hand(requirement, entries, &mut diagnostics),
             _ => {
                 diagnostics.extend(self.remarks(requirement, &reading));
@@ -101,16 +113,28 @@ impl Project {
 
     fn remarks(&self, requirement: &Requirement, reading: &Reading) -> Vec<Diagnostic> {
         let Requirement { id, location, text, .. } = requirement;
-        let rules = || reading.statements.iter().map(|statement| statement.text(&self.signals)).collect::<Vec<_>>().join("; ");
+        let rules =
+            || reading.statements.iter().map(|statement| statement.text(&self.signals)).collect::<Vec<_>>().join("; ");
         let ties = reading.ties.iter().map(|tie| {
-            let message = format!("in {id}, \"{}\" fits {} equally well", &text[tie.span.clone()], self.signals.list(&tie.signals));
-            Diagnostic::warning("ambiguous-phrase", location, message).help("say which under [terms]; `shall terms` prints the line")
+            let message = format!(
+                "in {id}, \"{}\" fits {} equally well",
+                &text[tie.span.clone()],
+                self.signals.list(&tie.signals)
+            );
+            Diagnostic::warning("ambiguous-phrase", location, message)
+                .help("say which under [terms]; `shall terms` prints the line")
         });
         let remarks = reading.remarks.iter().map(|remark| match remark {
-            Remark::MixedAndOr => Diagnostic::note("mixed-and-or", location, format!("{id} mixes \"and\" and \"or\"; it is read as: {}", rules())),
-            Remark::InheritedCondition => {
-                Diagnostic::note("inherited-condition", location, format!("a sentence of {id} has no condition and is given that of the sentence before: {}", rules()))
-            }
+            Remark::MixedAndOr => Diagnostic::note(
+                "mixed-and-or",
+                location,
+                format!("{id} mixes \"and\" and \"or\"; it is read as: {}", rules()),
+            ),
+            Remark::InheritedCondition => Diagnostic::note(
+                "inherited-condition",
+                location,
+                format!("a sentence of {id} has no condition and is given that of the sentence before: {}", rules()),
+            ),
         });
         ties.chain(remarks).map(|diagnostic| diagnostic.about(id)).collect()
     }
@@ -118,7 +142,10 @@ impl Project {
 
 fn named_requirements(statement: &Statement) -> Vec<&str> {
     let Statement::Priority(priority) = statement else { return Vec::new() };
-    [&priority.winner, &priority.loser].into_iter().filter_map(|party| if let Party::Requirement(id) = party { Some(id.as_str()) } else { None }).collect()
+    [&priority.winner, &priority.loser]
+        .into_iter()
+        .filter_map(|party| if let Party::Requirement(id) = party { Some(id.as_str()) } else { None })
+        .collect()
 }
 
 fn by_hand(requirement: &Requirement, entries: &[&Entry], diagnostics: &mut Vec<Diagnostic>) -> Formalized {
@@ -126,9 +153,17 @@ fn by_hand(requirement: &Requirement, entries: &[&Entry], diagnostics: &mut Vec<
     let informative = statements.is_empty() && entries.iter().any(|entry| entry.is_informative);
     let hash = text_hash(&requirement.text);
     let origin = if let Some(stale) = entries.iter().find(|entry| entry.hash.as_ref() != Some(&hash)) {
-        let why = if stale.hash.is_some() { "the text has changed since its rules were written" } else { "its rules are not tied to its text" };
+        let why = if stale.hash.is_some() {
+            "the text has changed since its rules were written"
+        } else {
+            "its rules are not tied to its text"
+        };
         let help = format!("read the rules against the text, then make this line `{}`", rule_entry(requirement));
-        diagnostics.push(Diagnostic::warning("suspect-rule", &stale.location, format!("{} is suspect: {why}", requirement.id)).help(help).about(&requirement.id));
+        diagnostics.push(
+            Diagnostic::warning("suspect-rule", &stale.location, format!("{} is suspect: {why}", requirement.id))
+                .help(help)
+                .about(&requirement.id),
+        );
         Origin::Suspect(stale.location.clone(), format!("{why} ({})", stale.location))
     } else if let Some(broken) = entries.iter().find(|entry| entry.is_broken) {
         Origin::Suspect(broken.location.clone(), format!("one of its rules has an error ({})", broken.location))

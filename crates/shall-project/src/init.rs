@@ -21,7 +21,8 @@ pub struct Discovery {
 
 /// Looks at every file below a folder, and tells its role from its name and content.
 pub fn discover(folder: &Path) -> Discovery {
-    let mut discovery = Discovery { rules: Some("shall.rules").filter(|name| folder.join(name).is_file()), ..Discovery::default() };
+    let mut discovery =
+        Discovery { rules: Some("shall.rules").filter(|name| folder.join(name).is_file()), ..Discovery::default() };
     let (disk, options) = (Disk::default(), Options::default());
     let inputs = walk(folder, Path::new(""), &Role::ALL, &mut discovery.diagnostics);
     let role_of = |input: &crate::files::Input| {
@@ -45,18 +46,24 @@ impl Discovery {
     /// The entries for a role. Tests are named by their folders, so that new ones are found too.
     pub fn paths(&self, role: Role) -> Vec<&str> {
         let files = self.files.get(&role).into_iter().flatten();
-        let mut paths: Vec<&str> = files.map(|file| file.rsplit_once('/').filter(|_| role == Role::Tests).map_or(file.as_str(), |(folder, _)| folder)).collect();
+        let mut paths: Vec<&str> = files
+            .map(|file| {
+                file.rsplit_once('/').filter(|_| role == Role::Tests).map_or(file.as_str(), |(folder, _)| folder)
+            })
+            .collect();
         paths.sort_unstable();
         paths.dedup();
         let all = paths.clone();
-        paths.retain(|path| !all.iter().any(|outer| path.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'))));
+        paths
+            .retain(|path| !all.iter().any(|outer| path.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'))));
         paths
     }
 
     /// The text of a `shall.toml` for these files.
     pub fn config(&self) -> String {
         let line = |key: &str, paths: Vec<&str>| format!("{key} = {}\n", toml::Value::from(paths));
-        let roles = [Role::Requirements, Role::Signals, Role::Tests, Role::Links].map(|role| line(role.key(), self.paths(role)));
+        let roles = [Role::Requirements, Role::Signals, Role::Tests, Role::Links]
+            .map(|role| line(role.key(), self.paths(role)));
         let rules = self.rules.map(|name| line("rules", vec![name])).unwrap_or_default();
         format!("version = 1\n{}{rules}{TEMPLATE}", roles.concat())
     }

@@ -35,13 +35,24 @@ enum Deed<'a> {
 }
 
 fn deeds(timeline: &Timeline) -> BTreeSet<Deed<'_>> {
-    let notes = timeline.notes.iter().map(|(_, note)| note.as_str()).chain(timeline.id.split_once("::").map(|(_, name)| name));
+    let notes =
+        timeline.notes.iter().map(|(_, note)| note.as_str()).chain(timeline.id.split_once("::").map(|(_, name)| name));
     let mut deeds: BTreeSet<_> = notes.map(Deed::Words).collect();
     for step in &timeline.steps {
         let is_check = !step.action.checks().is_empty();
-        deeds.extend(step.action.operands().iter().map(|Operand { signal, values, shown, .. }| Deed::Signal { is_check, signal: *signal, values: values.as_ref(), shown }));
+        deeds.extend(step.action.operands().iter().map(|Operand { signal, values, shown, .. }| Deed::Signal {
+            is_check,
+            signal: *signal,
+            values: values.as_ref(),
+            shown,
+        }));
         if let Action::Opaque(call) = &step.action {
-            deeds.extend([&call.name].into_iter().chain(call.arguments.iter().map(|(_, argument)| argument)).map(|text| Deed::Words(text)));
+            deeds.extend(
+                [&call.name]
+                    .into_iter()
+                    .chain(call.arguments.iter().map(|(_, argument)| argument))
+                    .map(|text| Deed::Words(text)),
+            );
         }
     }
     deeds
@@ -73,7 +84,9 @@ impl<'a> Tests<'a> {
                     Deed::Words(text) => words.extend(stems(text)),
                     Deed::Signal { signal, shown, .. } => {
                         about_signals.extend([key(*signal, ""), key(*signal, shown)]);
-                        about_signals.extend(names[signal.index()].get_or_init(|| stems(&project.signals[*signal].name)).iter().cloned());
+                        about_signals.extend(
+                            names[signal.index()].get_or_init(|| stems(&project.signals[*signal].name)).iter().cloned(),
+                        );
                         about_signals.extend(stems(shown));
                     }
                 }
@@ -95,12 +108,16 @@ impl<'a> Tests<'a> {
     fn query(&self, index: usize, formal: &Formal) -> BTreeMap<String, String> {
         let (requirement, reading) = (&self.project.requirements[index], &formal.requirements[index].reading);
         let mut query = BTreeMap::new();
-        for word in [&requirement.title, &requirement.text].into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')) {
+        for word in [&requirement.title, &requirement.text]
+            .into_iter()
+            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+        {
             for stem in stems(word) {
                 query.entry(stem).or_insert_with(|| format!("\"{}\"", word.to_lowercase()));
             }
         }
-        let mut wanted: Vec<(SignalId, Option<ValueSet>)> = reading.mentions.iter().flat_map(|(_, signals)| signals).map(|&signal| (signal, None)).collect();
+        let mut wanted: Vec<(SignalId, Option<ValueSet>)> =
+            reading.mentions.iter().flat_map(|(_, signals)| signals).map(|&signal| (signal, None)).collect();
         for statement in &reading.statements {
             let (condition, responses) = match statement {
                 Statement::Rule(rule) => (rule.condition(), &rule.responses[..]),
@@ -108,17 +125,28 @@ impl<'a> Tests<'a> {
                 Statement::Priority(priority) => (priority.scope.clone(), &[][..]),
             };
             for leaf in condition.as_level().leaves() {
-                let values = if let Condition::Level(Expr::Signal(_), constraint) = leaf { constraint.constant_values() } else { None };
+                let values = if let Condition::Level(Expr::Signal(_), constraint) = leaf {
+                    constraint.constant_values()
+                } else {
+                    None
+                };
                 wanted.extend(leaf.signals().into_iter().map(|signal| (signal, values.clone())));
             }
             wanted.extend(responses.iter().filter_map(|response| match response {
-                Response::Signal(signal, demand) => Some((*signal, demand.constraint().and_then(|constraint| constraint.constant_values()))),
+                Response::Signal(signal, demand) => {
+                    Some((*signal, demand.constraint().and_then(|constraint| constraint.constant_values())))
+                }
                 _ => None,
             }));
         }
         for (signal, values) in wanted {
             let name = self.project.signals.name(signal);
-            let used = self.values.get(&signal).into_iter().flatten().filter(|(_, used)| values.as_ref().is_some_and(|values| used.is_subset(values)));
+            let used = self
+                .values
+                .get(&signal)
+                .into_iter()
+                .flatten()
+                .filter(|(_, used)| values.as_ref().is_some_and(|values| used.is_subset(values)));
             query.extend(used.map(|(shown, _)| (key(signal, shown), format!("{name} {shown}"))));
             query.insert(key(signal, ""), name);
         }
@@ -128,7 +156,9 @@ impl<'a> Tests<'a> {
     /// Each test's score, and the score of a test that had every key once.
     fn scores(&self, query: &BTreeMap<String, String>) -> (BTreeMap<usize, f64>, f64) {
         let mut scores = BTreeMap::new();
-        for (key, postings) in query.keys().map(|key| (key, self.index.scores(key))).filter(|(_, postings)| postings.len() <= MAX_POSTINGS) {
+        for (key, postings) in
+            query.keys().map(|key| (key, self.index.scores(key))).filter(|(_, postings)| postings.len() <= MAX_POSTINGS)
+        {
             let weight = if key.starts_with('#') { tune("W", 2.0) } else { 1.0 };
             postings.for_each(|(test, score)| *scores.entry(test).or_default() += weight * score);
         }
@@ -136,18 +166,26 @@ impl<'a> Tests<'a> {
     }
 
     fn reason(&self, query: &BTreeMap<String, String>, test: usize) -> String {
-        let score_of = |(key, shown): (&String, &'_ String)| Some((key.starts_with('#'), self.index.score(key, test)?, shown.clone()));
+        let score_of = |(key, shown): (&String, &'_ String)| {
+            Some((key.starts_with('#'), self.index.score(key, test)?, shown.clone()))
+        };
         let mut shared: Vec<_> = query.iter().filter_map(score_of).collect();
         shared.sort_by(|a, b| b.1.total_cmp(&a.1));
         let list = |of_signals: bool, lead: &str| {
             let mut items: Vec<&str> = Vec::new();
             for (_, _, shown) in shared.iter().filter(|(is_signal, ..)| *is_signal == of_signals) {
                 let is_said = shared.iter().any(|(_, _, other)| other.starts_with(&format!("{shown} ")));
-                items.extend((!is_said && !items.contains(&shown.as_str()) && items.len() < 4).then_some(shown.as_str()));
+                items.extend(
+                    (!is_said && !items.contains(&shown.as_str()) && items.len() < 4).then_some(shown.as_str()),
+                );
             }
             (!items.is_empty()).then(|| format!("{lead} {}", items.join(", ")))
         };
-        [list(true, "sets or checks"), list(false, "has the words")].into_iter().flatten().collect::<Vec<_>>().join("; ")
+        [list(true, "sets or checks"), list(false, "has the words")]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }
 
@@ -162,7 +200,11 @@ pub(crate) fn add(project: &Project, formal: &Formal, coverage: &mut Coverage) {
     let ranked = |&index: &usize| {
         let query = tests.query(index, formal);
         let (scores, ideal) = tests.scores(&query);
-        let mut scores: Vec<_> = scores.into_iter().map(|(test, score)| (test, score / ideal.max(1e-9))).filter(|(test, _)| project.timelines[*test].void.is_none()).collect();
+        let mut scores: Vec<_> = scores
+            .into_iter()
+            .map(|(test, score)| (test, score / ideal.max(1e-9)))
+            .filter(|(test, _)| project.timelines[*test].void.is_none())
+            .collect();
         scores.sort_by(|a, b| b.1.total_cmp(&a.1));
         scores.truncate(MAX_LEADS);
         (index, query, scores)
@@ -173,7 +215,11 @@ pub(crate) fn add(project: &Project, formal: &Formal, coverage: &mut Coverage) {
     for (index, query, scores) in all {
         let best = scores.first().map_or(0.0, |(_, score)| *score);
         let pairs = &mut coverage.requirements[index].pairs;
-        for (test, _) in scores.into_iter().filter(|&(test, score)| score >= tune("FLOOR", 0.1) && score >= tune("REL", 0.7) * best && score >= tune("COL", 0.3) * best_use[test]) {
+        for (test, _) in scores.into_iter().filter(|&(test, score)| {
+            score >= tune("FLOOR", 0.1)
+                && score >= tune("REL", 0.7) * best
+                && score >= tune("COL", 0.3) * best_use[test]
+        }) {
             let reason = tests.reason(&query, test);
             match pairs.iter().position(|pair| pair.test == test) {
                 Some(known) if pairs[known].verdict != Verdict::Undecided || pairs[known].claimed => {}

@@ -55,12 +55,24 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     /// Reads every file of a role, in parallel and with the results in the order of the files.
-    fn read<T: Send>(&self, role: Role, stage: &'static str, diagnostics: &mut Vec<Diagnostic>, read: impl Fn(&Source) -> Found<T> + Sync) -> Vec<T> {
+    fn read<T: Send>(
+        &self,
+        role: Role,
+        stage: &'static str,
+        diagnostics: &mut Vec<Diagnostic>,
+        read: impl Fn(&Source) -> Found<T> + Sync,
+    ) -> Vec<T> {
         let given: Vec<(&Path, PathBuf, Location)> = match self.request.overrides.get(&role) {
             Some(paths) => paths.iter().map(|path| (Path::new(""), path.clone(), Location::default())).collect(),
-            None => self.config.paths(role).into_iter().map(|(path, at)| (&*self.request.folder, path.replace('\\', "/").into(), at)).collect(),
+            None => self
+                .config
+                .paths(role)
+                .into_iter()
+                .map(|(path, at)| (&*self.request.folder, path.replace('\\', "/").into(), at))
+                .collect(),
         };
-        let mut inputs: Vec<_> = given.iter().flat_map(|(base, path, at)| files::expand(base, path, role, at, diagnostics)).collect();
+        let mut inputs: Vec<_> =
+            given.iter().flat_map(|(base, path, at)| files::expand(base, path, role, at, diagnostics)).collect();
         let mut seen = FxHashSet::default();
         inputs.retain(|input| seen.insert(input.name.clone()));
         self.progress.begin(stage, inputs.len());
@@ -75,9 +87,15 @@ impl Loader<'_> {
         };
         let mut all = Found::default();
         inputs.par_iter().map(read_one).collect::<Vec<_>>().into_iter().for_each(|found| all.extend(found));
-        if let Some((_, path, at)) = given.first().filter(|(base, path, _)| inputs.is_empty() && base.join(path).is_dir()) {
+        if let Some((_, path, at)) =
+            given.first().filter(|(base, path, _)| inputs.is_empty() && base.join(path).is_dir())
+        {
             let location = if at.file.is_empty() { Location::file(files::display(path)) } else { at.clone() };
-            diagnostics.push(Diagnostic::warning("empty-folder", &location, format!("`{}` holds no {} that can be read", path.display(), role.key())));
+            diagnostics.push(Diagnostic::warning(
+                "empty-folder",
+                &location,
+                format!("`{}` holds no {} that can be read", path.display(), role.key()),
+            ));
         }
         diagnostics.extend(all.diagnostics);
         all.items
@@ -88,8 +106,14 @@ impl Loader<'_> {
         if Role::ALL.iter().any(|other| other.fits(source, self.options)) {
             return Found::default();
         }
-        let note = Diagnostic::note("skipped-file", &source.location, format!("this file was passed over, as it does not look like {}", role.key()));
-        role.damage(source, self.options).unwrap_or(note.help(format!("name the file itself under `{}` to learn why", role.key()))).into()
+        let note = Diagnostic::note(
+            "skipped-file",
+            &source.location,
+            format!("this file was passed over, as it does not look like {}", role.key()),
+        );
+        role.damage(source, self.options)
+            .unwrap_or(note.help(format!("name the file itself under `{}` to learn why", role.key())))
+            .into()
     }
 }
 
@@ -97,7 +121,8 @@ fn read_config(request: &Request, disk: &Disk) -> Result<Config, Diagnostic> {
     let path = request.folder.join(CONFIG_FILE);
     let folder = Location::file(request.folder.display().to_string());
     if !request.folder.is_dir() {
-        return Err(Diagnostic::error("no-project", &folder, "this is not a folder").help(format!("give the folder that holds {CONFIG_FILE}")));
+        return Err(Diagnostic::error("no-project", &folder, "this is not a folder")
+            .help(format!("give the folder that holds {CONFIG_FILE}")));
     }
     if path.exists() {
         return Config::parse(&disk.read(CONFIG_FILE, &path)?);
@@ -113,19 +138,34 @@ fn read_config(request: &Request, disk: &Disk) -> Result<Config, Diagnostic> {
 fn gather(declared: Vec<Signal>, config: &Config, diagnostics: &mut Vec<Diagnostic>) -> Signals {
     let mut signals = Signals::default();
     let nodes = config.nodes_under_test();
-    for (node, location) in nodes.iter().filter(|(node, _)| !declared.iter().any(|signal| signal.senders.iter().chain(&signal.receivers).any(|known| known == node))) {
-        diagnostics.push(Diagnostic::warning("unknown-node", location, format!("no signal is sent or received by a node called `{node}`")));
+    for (node, location) in nodes.iter().filter(|(node, _)| {
+        !declared.iter().any(|signal| signal.senders.iter().chain(&signal.receivers).any(|known| known == node))
+    }) {
+        diagnostics.push(Diagnostic::warning(
+            "unknown-node",
+            location,
+            format!("no signal is sent or received by a node called `{node}`"),
+        ));
     }
     let mut seen: FxHashMap<(String, Option<String>), _> = FxHashMap::default();
     for mut signal in declared {
         let is_ours = |names: &[String]| names.iter().any(|name| nodes.iter().any(|(node, _)| node == name));
-        let by_node = if is_ours(&signal.senders) { Some(Direction::Out) } else { is_ours(&signal.receivers).then_some(Direction::In) };
+        let by_node = if is_ours(&signal.senders) {
+            Some(Direction::Out)
+        } else {
+            is_ours(&signal.receivers).then_some(Direction::In)
+        };
         signal.direction = signal.direction.or(by_node);
         let key = (signal.name.clone(), signal.message.clone());
         match seen.get(&key).map(|&id| &signals[id]) {
             Some(first) if first.location.file != signal.location.file || signal.message.is_none() => {
-                if (first.min, first.max, first.step, &first.labels) != (signal.min, signal.max, signal.step, &signal.labels) {
-                    let message = format!("{} is also declared at {}, with other values; that declaration is used", signal.name, first.location);
+                if (first.min, first.max, first.step, &first.labels)
+                    != (signal.min, signal.max, signal.step, &signal.labels)
+                {
+                    let message = format!(
+                        "{} is also declared at {}, with other values; that declaration is used",
+                        signal.name, first.location
+                    );
                     diagnostics.push(Diagnostic::warning("duplicate-signal", &signal.location, message));
                 }
             }
@@ -135,11 +175,19 @@ fn gather(declared: Vec<Signal>, config: &Config, diagnostics: &mut Vec<Diagnost
     signals
 }
 
-fn warn_of_repeated_ids<'a>(ids: impl Iterator<Item = (&'a str, &'a Location)>, what: &str, diagnostics: &mut Vec<Diagnostic>) {
+fn warn_of_repeated_ids<'a>(
+    ids: impl Iterator<Item = (&'a str, &'a Location)>,
+    what: &str,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let mut seen: FxHashMap<&str, &Location> = FxHashMap::default();
     for (id, location) in ids {
         if let Some(first) = seen.insert(id, location) {
-            diagnostics.push(Diagnostic::warning("duplicate-id", location, format!("the {what} at {first} is called {id} too; both are kept")));
+            diagnostics.push(Diagnostic::warning(
+                "duplicate-id",
+                location,
+                format!("the {what} at {first} is called {id} too; both are kept"),
+            ));
         }
     }
 }
@@ -152,30 +200,54 @@ impl Project {
         let options = config.options();
         let loader = Loader { request, config: &config, disk: &disk, options: &options, progress };
         let mut diagnostics = Vec::new();
-        let requirements = loader.read(Role::Requirements, "reading requirements", &mut diagnostics, |source| shall_read::read_requirements(source, &options));
-        warn_of_repeated_ids(requirements.iter().map(|requirement| (requirement.id.as_str(), &requirement.location)), "requirement", &mut diagnostics);
-        let declared = loader.read(Role::Signals, "reading signals", &mut diagnostics, |source| shall_read::read_signals(source, &options));
+        let requirements = loader.read(Role::Requirements, "reading requirements", &mut diagnostics, |source| {
+            shall_read::read_requirements(source, &options)
+        });
+        warn_of_repeated_ids(
+            requirements.iter().map(|requirement| (requirement.id.as_str(), &requirement.location)),
+            "requirement",
+            &mut diagnostics,
+        );
+        let declared = loader.read(Role::Signals, "reading signals", &mut diagnostics, |source| {
+            shall_read::read_signals(source, &options)
+        });
         let mut signals = gather(declared, &config, &mut diagnostics);
         let has_database = !signals.is_empty();
         let calls = config.calls(&mut diagnostics);
         let context = Context { files: &disk, options: &options, signals: &signals, calls: &calls };
-        let scripts: Vec<Script> = loader.read(Role::Tests, "reading tests", &mut diagnostics, |source| shall_read::read_tests(source, &context));
-        warn_of_repeated_ids(scripts.iter().map(|script| (script.id.as_str(), &script.location)), "test", &mut diagnostics);
+        let scripts: Vec<Script> = loader
+            .read(Role::Tests, "reading tests", &mut diagnostics, |source| shall_read::read_tests(source, &context));
+        warn_of_repeated_ids(
+            scripts.iter().map(|script| (script.id.as_str(), &script.location)),
+            "test",
+            &mut diagnostics,
+        );
         let constants = config.constants(&mut diagnostics);
         bind::learn(&scripts, &mut signals, &mut diagnostics);
         if !has_database {
-            let in_texts = requirements.iter().flat_map(|requirement| shall_english::identifiers(&requirement.text).into_iter().map(|name| (name, requirement.location.clone())));
-            for (name, location) in in_texts.chain(config.signal_names().map(|name| (name.to_owned(), Location::file(CONFIG_FILE)))) {
-                if signals.find(&name) == Lookup::Unknown && signals.in_message(&name).is_empty() && !constants.contains_key(&name) {
+            let in_texts = requirements.iter().flat_map(|requirement| {
+                shall_english::identifiers(&requirement.text)
+                    .into_iter()
+                    .map(|name| (name, requirement.location.clone()))
+            });
+            for (name, location) in
+                in_texts.chain(config.signal_names().map(|name| (name.to_owned(), Location::file(CONFIG_FILE))))
+            {
+                if signals.find(&name) == Lookup::Unknown
+                    && signals.in_message(&name).is_empty()
+                    && !constants.contains_key(&name)
+                {
                     bind::learn_signal(&mut signals, &name, None, location);
                 }
             }
         }
         let names = Names { signals: &signals, constants: &constants };
         let (terms, settings) = (config.terms(&names, &mut diagnostics), config.settings(&names, &mut diagnostics));
-        let (timelines, found): (Vec<_>, Vec<_>) = scripts.into_par_iter().map(|script| bind::bind(script, &signals)).unzip();
+        let (timelines, found): (Vec<_>, Vec<_>) =
+            scripts.into_par_iter().map(|script| bind::bind(script, &signals)).unzip();
         diagnostics.extend(found.into_iter().flatten());
-        let links = loader.read(Role::Links, "reading links", &mut diagnostics, |source| shall_read::read_links(source, &options));
+        let links = loader
+            .read(Role::Links, "reading links", &mut diagnostics, |source| shall_read::read_links(source, &options));
         let mut claims = claims::from_links(&requirements, &timelines, &links, &mut diagnostics);
         claims.extend(claims::from_tests(&requirements, &timelines, &mut diagnostics));
         let mut entries = Vec::new();
@@ -188,7 +260,19 @@ impl Project {
         // A fault in an included file is found once for each test that includes it.
         let mut seen = FxHashSet::default();
         diagnostics.retain(|diagnostic| seen.insert((diagnostic.location.clone(), diagnostic.message.clone())));
-        Ok(Self { requirements, signals, timelines, diagnostics, claims, settings, terms, entries, constants, options, disk })
+        Ok(Self {
+            requirements,
+            signals,
+            timelines,
+            diagnostics,
+            claims,
+            settings,
+            terms,
+            entries,
+            constants,
+            options,
+            disk,
+        })
     }
 
     /// The names that rules may use.

@@ -59,7 +59,9 @@ fn statements(text: &str) -> Vec<(usize, String)> {
         let goes_on = |last: &str| match first {
             _ if last.starts_with("requirement") || last.starts_with("version") => false,
             "version" | "requirement" | "informative" | "while" | "always" | "define" => false,
-            "when" | "priority" => last.starts_with("while") && !last.split_whitespace().any(|word| word == "then" || word == "priority"),
+            "when" | "priority" => {
+                last.starts_with("while") && !last.split_whitespace().any(|word| word == "then" || word == "priority")
+            }
             _ => true,
         };
         match statements.last_mut() {
@@ -82,8 +84,16 @@ pub(crate) fn read(file: &Location, text: &str, names: &Names, diagnostics: &mut
                 return Vec::new();
             }
         } else if let Some(rest) = statement.strip_prefix("requirement ") {
-            let (id, hash) = rest.rsplit_once(" text ").map_or((rest, None), |(id, hash)| (id, Some(hash.trim().to_lowercase())));
-            entries.push(Entry { id: id.trim().to_owned(), hash, location, statements: Vec::new(), is_informative: false, is_broken: false });
+            let (id, hash) =
+                rest.rsplit_once(" text ").map_or((rest, None), |(id, hash)| (id, Some(hash.trim().to_lowercase())));
+            entries.push(Entry {
+                id: id.trim().to_owned(),
+                hash,
+                location,
+                statements: Vec::new(),
+                is_informative: false,
+                is_broken: false,
+            });
         } else if let Some(entry) = entries.last_mut() {
             match parse_statement(statement.trim_end(), names) {
                 _ if statement.trim() == "informative" => entry.is_informative = true,

@@ -30,7 +30,11 @@ impl Project {
         leads::add(self, formal, &mut coverage);
         let conflicts = coverage.conflicts.iter().map(|conflict| {
             let [first, second] = conflict.requirements.map(|index| &self.requirements[index].id);
-            let who = if first == second { format!("{first} conflicts with itself") } else { format!("{first} and {second} conflict") };
+            let who = if first == second {
+                format!("{first} conflicts with itself")
+            } else {
+                format!("{first} and {second} conflict")
+            };
             let warning = Diagnostic::warning("conflict", &conflict.location, format!("{who}: {}", conflict.reason));
             warning.help("state which has priority, or narrow one of the conditions").about(first).about(second)
         });
@@ -42,11 +46,22 @@ impl Project {
         let mut diagnostics = Vec::new();
         for (index, judged) in coverage.requirements.iter().enumerate() {
             for pair in judged.pairs.iter().filter(|pair| pair.claimed) {
-                let (id, test, location) = (&self.requirements[index].id, &self.timelines[pair.test].id, &self.claims[&(index, pair.test)]);
+                let (id, test, location) =
+                    (&self.requirements[index].id, &self.timelines[pair.test].id, &self.claims[&(index, pair.test)]);
                 let diagnostic = match pair.verdict {
-                    Verdict::Uncovered => Diagnostic::warning("unearned-link", location, format!("{test} claims {id} and meets none of its obligations")),
-                    Verdict::Contradicted => Diagnostic::warning("unearned-link", location, format!("{test} claims {id} and contradicts it")),
-                    Verdict::Undecided => Diagnostic::note("unproven-link", location, format!("{test} claims {id}, which is neither shown nor ruled out")),
+                    Verdict::Uncovered => Diagnostic::warning(
+                        "unearned-link",
+                        location,
+                        format!("{test} claims {id} and meets none of its obligations"),
+                    ),
+                    Verdict::Contradicted => {
+                        Diagnostic::warning("unearned-link", location, format!("{test} claims {id} and contradicts it"))
+                    }
+                    Verdict::Undecided => Diagnostic::note(
+                        "unproven-link",
+                        location,
+                        format!("{test} claims {id}, which is neither shown nor ruled out"),
+                    ),
                     _ => continue,
                 };
                 diagnostics.push(diagnostic.help(&pair.reason).about(id));

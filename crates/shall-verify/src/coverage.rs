@@ -41,7 +41,8 @@ pub enum Verdict {
 
 impl Verdict {
     /// The verdicts that a requirement can have, in the order in which reports list them.
-    pub const OF_REQUIREMENTS: [Self; 6] = [Self::Covered, Self::Partial, Self::Uncovered, Self::Undecided, Self::Contradicted, Self::Informative];
+    pub const OF_REQUIREMENTS: [Self; 6] =
+        [Self::Covered, Self::Partial, Self::Uncovered, Self::Undecided, Self::Contradicted, Self::Informative];
 
     /// The word for it.
     pub fn word(self) -> &'static str {
@@ -202,8 +203,14 @@ impl Index {
             uses[operand.signal.index()] += 1;
         }
         let end_of = |requirement| model.obligations.partition_point(|obligation| obligation.requirement < requirement);
-        let of_requirement = (0..model.specifications.len()).map(|requirement| end_of(requirement)..end_of(requirement + 1));
-        let mut index = Self { by_response: FxHashMap::default(), by_trigger: FxHashMap::default(), by_interruption: Vec::new(), of_requirement: of_requirement.collect() };
+        let of_requirement =
+            (0..model.specifications.len()).map(|requirement| end_of(requirement)..end_of(requirement + 1));
+        let mut index = Self {
+            by_response: FxHashMap::default(),
+            by_trigger: FxHashMap::default(),
+            by_interruption: Vec::new(),
+            of_requirement: of_requirement.collect(),
+        };
         for (number, obligation) in model.obligations.iter().enumerate() {
             for &target in &obligation.targets {
                 let case = &model.cases[target.case];
@@ -225,12 +232,19 @@ impl Index {
     fn candidates(&self, trace: &Trace, claimed: &[usize]) -> Vec<usize> {
         let is_set_up = |&number: &usize| {
             let is_known = |signal: &SignalId| trace.touches(*signal) || trace.model.assumed(*signal).is_some();
-            trace.model.obligations[number].targets.iter().any(|target| trace.model.cases[target.case].reads.iter().all(is_known))
+            trace.model.obligations[number]
+                .targets
+                .iter()
+                .any(|target| trace.model.cases[target.case].reads.iter().all(is_known))
         };
-        let named = trace.mentions.iter().map(|(_, signal)| *signal).chain(trace.blurred.iter().map(|(signal, ..)| *signal));
+        let named =
+            trace.mentions.iter().map(|(_, signal)| *signal).chain(trace.blurred.iter().map(|(signal, ..)| *signal));
         let checked = trace.signals().filter(|&signal| !trace.observations(signal).is_empty()).chain(named);
-        let mut found: Vec<usize> = checked.filter_map(|signal| self.by_response.get(&signal)).flatten().copied().collect();
-        found.extend(trace.signals().filter_map(|signal| self.by_trigger.get(&signal)).flatten().copied().filter(is_set_up));
+        let mut found: Vec<usize> =
+            checked.filter_map(|signal| self.by_response.get(&signal)).flatten().copied().collect();
+        found.extend(
+            trace.signals().filter_map(|signal| self.by_trigger.get(&signal)).flatten().copied().filter(is_set_up),
+        );
         found.extend(self.by_interruption.iter().filter(|_| trace.interrupts()));
         found.extend(claimed.iter().flat_map(|&requirement| self.of_requirement[requirement].clone()));
         found.sort_unstable();
@@ -248,7 +262,9 @@ fn judge_test(model: &Model, index: &Index, timeline: &Timeline, claimed: &[usiz
     let mut judges: FxHashMap<Driver, Option<Judge>> = FxHashMap::default();
     let mut judge = |number: usize| {
         let obligation = &model.obligations[number];
-        let mut find = |&target: &Driver| judges.entry(target).or_insert_with(|| Judge::new(&trace, target)).as_ref()?.find(obligation.aspect);
+        let mut find = |&target: &Driver| {
+            judges.entry(target).or_insert_with(|| Judge::new(&trace, target)).as_ref()?.find(obligation.aspect)
+        };
         let own = |mut finding: Finding| {
             if obligation.borrowed && finding.outcome > Outcome::Met {
                 finding.outcome = Outcome::Unmet(Nearness::WrongValue);
@@ -274,7 +290,10 @@ impl Tally {
         if Some(finding.outcome) > so_far {
             self.evidence.clear();
         }
-        if Some(finding.outcome) >= so_far && matches!(finding.outcome, Outcome::Met | Outcome::Contradicted) && self.evidence.len() < MAX_EVIDENCE {
+        if Some(finding.outcome) >= so_far
+            && matches!(finding.outcome, Outcome::Met | Outcome::Contradicted)
+            && self.evidence.len() < MAX_EVIDENCE
+        {
             self.evidence.push(Evidence { test, steps: finding.steps.clone() });
         }
         if self.best.as_ref().is_none_or(|(_, best)| finding.is_better_than(best)) {
@@ -284,7 +303,15 @@ impl Tally {
 
     fn standing(self, obligation: &Obligation, model: &Model) -> Standing {
         let status = Status::of(obligation, self.best.as_ref().map(|(_, finding)| finding.outcome));
-        let mut standing = Standing { text: obligation.text.clone(), status, reason: obligation.blocked.clone(), evidence: self.evidence, nearest: None, assumptions: Vec::new(), is_unread: obligation.targets.is_empty() };
+        let mut standing = Standing {
+            text: obligation.text.clone(),
+            status,
+            reason: obligation.blocked.clone(),
+            evidence: self.evidence,
+            nearest: None,
+            assumptions: Vec::new(),
+            is_unread: obligation.targets.is_empty(),
+        };
         if let Some((test, finding)) = self.best {
             standing.nearest = standing.evidence.is_empty().then_some(Evidence { test, steps: finding.steps });
             (standing.reason, standing.assumptions) = (finding.reason, finding.assumptions);
@@ -300,12 +327,19 @@ fn response_name(obligation: &Obligation, model: &Model) -> Option<String> {
 }
 
 /// One requirement against one test, from the test's findings for the requirement's obligations.
-fn pair(model: &Model, obligations: std::ops::Range<usize>, timeline: &Timeline, findings: &[(usize, Finding)]) -> (Verdict, String) {
-    let finding = |number: usize| findings.binary_search_by_key(&number, |(number, _)| *number).ok().map(|at| &findings[at].1);
+fn pair(
+    model: &Model,
+    obligations: std::ops::Range<usize>,
+    timeline: &Timeline,
+    findings: &[(usize, Finding)],
+) -> (Verdict, String) {
+    let finding =
+        |number: usize| findings.binary_search_by_key(&number, |(number, _)| *number).ok().map(|at| &findings[at].1);
     let status = |number: usize| Status::of(&model.obligations[number], finding(number).map(|finding| finding.outcome));
     let verdict = Verdict::of(&obligations.clone().map(status).collect::<Vec<_>>());
     let open = obligations.filter(|&number| status(number) != Status::Met);
-    let reason = match (&timeline.void, open.rev().max_by_key(|&number| finding(number).map(|finding| finding.outcome))) {
+    let reason = match (&timeline.void, open.rev().max_by_key(|&number| finding(number).map(|finding| finding.outcome)))
+    {
         (Some(Void::Invalid), _) => "the test has an error, so it is evidence for nothing".to_owned(),
         (Some(Void::NeverRuns(why)), _) => format!("the test never runs: {why}"),
         (None, None) => String::new(),
@@ -320,7 +354,12 @@ fn pair(model: &Model, obligations: std::ops::Range<usize>, timeline: &Timeline,
 
 /// Judges every requirement. `claims` are pairs of a requirement's index and a test's. `progress` is called once for
 /// each test, from any thread.
-pub fn check(model: &Model, timelines: &[Timeline], claims: &[(usize, usize)], progress: &(dyn Fn() + Sync)) -> Coverage {
+pub fn check(
+    model: &Model,
+    timelines: &[Timeline],
+    claims: &[(usize, usize)],
+    progress: &(dyn Fn() + Sync),
+) -> Coverage {
     let index = Index::new(model, timelines);
     let mut claimed = vec![Vec::new(); timelines.len()];
     claims.iter().for_each(|&(requirement, test)| claimed[test].push(requirement));
@@ -336,31 +375,44 @@ pub fn check(model: &Model, timelines: &[Timeline], claims: &[(usize, usize)], p
         let batch: Vec<_> = (first..timelines.len().min(first + BATCH)).into_par_iter().map(judge).collect();
         for (test, findings) in batch {
             let telling = findings.iter().filter(|(_, finding)| finding.outcome >= Outcome::Undecided);
-            let mut related: Vec<_> = telling.map(|(number, _)| model.obligations[*number].requirement).chain(claimed[test].iter().copied()).collect();
+            let mut related: Vec<_> = telling
+                .map(|(number, _)| model.obligations[*number].requirement)
+                .chain(claimed[test].iter().copied())
+                .collect();
             related.sort_unstable();
             related.dedup();
             for requirement in related {
-                let (verdict, reason) = pair(model, index.of_requirement[requirement].clone(), &timelines[test], &findings);
+                let (verdict, reason) =
+                    pair(model, index.of_requirement[requirement].clone(), &timelines[test], &findings);
                 pairs[requirement].push(Pair { test, verdict, claimed: claimed[test].contains(&requirement), reason });
             }
             for (number, finding) in findings {
                 if let (Outcome::Conflict(other), Some((location, _))) = (finding.outcome, finding.steps.first()) {
                     let requirements = [model.obligations[number].requirement, model.compiled(other).requirement];
                     let key = (requirements[0].min(requirements[1]), requirements[0].max(requirements[1]));
-                    conflicts.entry(key).or_insert_with(|| Conflict { requirements, location: location.clone(), reason: finding.reason.clone() });
+                    conflicts.entry(key).or_insert_with(|| Conflict {
+                        requirements,
+                        location: location.clone(),
+                        reason: finding.reason.clone(),
+                    });
                 }
                 tallies[number].add(test, finding);
             }
         }
     }
-    let mut standings = tallies.into_iter().zip(&model.obligations).map(|(tally, obligation)| tally.standing(obligation, model));
+    let mut standings =
+        tallies.into_iter().zip(&model.obligations).map(|(tally, obligation)| tally.standing(obligation, model));
     let judged = |(range, mut pairs): (&std::ops::Range<usize>, Vec<Pair>)| {
         let obligations: Vec<Standing> = standings.by_ref().take(range.len()).collect();
         let statuses: Vec<_> = obligations.iter().map(|obligation| obligation.status).collect();
         // A test that only could matter is of no interest once other tests have decided everything.
-        pairs.retain(|pair| pair.claimed || pair.verdict != Verdict::Undecided || statuses.contains(&Status::Undecided));
+        pairs
+            .retain(|pair| pair.claimed || pair.verdict != Verdict::Undecided || statuses.contains(&Status::Undecided));
         pairs.sort_by_key(|pair| (pair.verdict, pair.test));
         Judged { verdict: Verdict::of(&statuses), obligations, pairs }
     };
-    Coverage { requirements: index.of_requirement.iter().zip(pairs).map(judged).collect(), conflicts: conflicts.into_values().collect() }
+    Coverage {
+        requirements: index.of_requirement.iter().zip(pairs).map(judged).collect(),
+        conflicts: conflicts.into_values().collect(),
+    }
 }

@@ -184,7 +184,11 @@ impl<'a> Model<'a> {
         if self.specifications[requirement].suspect.is_some() {
             rule.scope = Condition::all([rule.scope, Condition::Unread("suspect".to_owned())]);
         }
-        let named: Vec<_> = rule.unread_conditions().into_iter().flat_map(|clause| self.specifications[requirement].named_in(clause)).collect();
+        let named: Vec<_> = rule
+            .unread_conditions()
+            .into_iter()
+            .flat_map(|clause| self.specifications[requirement].named_in(clause))
+            .collect();
         let index = self.add_rule(requirement, rule, None);
         self.rules[index].cases.iter().flatten().for_each(|&case| self.cases[case].reads.extend(&named));
         self.rules[index].uses = uses;
@@ -193,9 +197,13 @@ impl<'a> Model<'a> {
             for (response, demanded) in self.rules[index].rule.responses.iter().enumerate() {
                 match demanded {
                     Response::Signal(signal, _) => self.drivers[signal.index()].push(Driver { case, response }),
-                    Response::State(state, begins) => self.setters.entry(state.clone()).or_default().push((case, *begins)),
+                    Response::State(state, begins) => {
+                        self.setters.entry(state.clone()).or_default().push((case, *begins))
+                    }
                     Response::Unread(words) => {
-                        self.specifications[requirement].named_in(words).for_each(|signal| self.suspected.entry(signal).or_default().push(case));
+                        self.specifications[requirement]
+                            .named_in(words)
+                            .for_each(|signal| self.suspected.entry(signal).or_default().push(case));
                     }
                 }
             }
@@ -229,7 +237,13 @@ impl<'a> Model<'a> {
                     reads.extend(self.signals.in_message(message));
                 }
             }
-            self.cases.push(Case { rule, literals: literals.clone(), reads, rivals: rivals.map(|(_, id)| id).collect(), bare });
+            self.cases.push(Case {
+                rule,
+                literals: literals.clone(),
+                reads,
+                rivals: rivals.map(|(_, id)| id).collect(),
+                bare,
+            });
         }
         Some((first..self.cases.len()).collect())
     }
@@ -306,7 +320,8 @@ impl<'a> Model<'a> {
         match party {
             Party::Requirement(id) => self.requirement_id(case) == id,
             Party::Condition(condition) => {
-                let alternatives = self.filled_in(condition, &mut Vec::new()).alternatives(self.signals).unwrap_or_default();
+                let alternatives =
+                    self.filled_in(condition, &mut Vec::new()).alternatives(self.signals).unwrap_or_default();
                 alternatives.iter().any(|alternative| implies(&self.cases[case].literals, alternative, self.signals))
             }
         }
@@ -314,7 +329,9 @@ impl<'a> Model<'a> {
 
     /// The stated priorities of `winner` over `loser`.
     pub(crate) fn priorities(&self, winner: CaseId, loser: CaseId) -> impl Iterator<Item = &'a Priority> {
-        let settles = move |priority: &&Priority| self.belongs_to(winner, &priority.winner) && self.belongs_to(loser, &priority.loser);
+        let settles = move |priority: &&Priority| {
+            self.belongs_to(winner, &priority.winner) && self.belongs_to(loser, &priority.loser)
+        };
         self.priorities.iter().copied().filter(settles)
     }
 

@@ -51,13 +51,18 @@ pub(crate) fn expand(model: &mut Model) -> Vec<Obligation> {
         for statement in &specification.statements {
             match statement {
                 Statement::Rule(_) => {}
-                _ if !statement.unread().is_empty() => expansion.unread_condition(statement.text(expansion.model.signals), &statement.unread()),
+                _ if !statement.unread().is_empty() => {
+                    expansion.unread_condition(statement.text(expansion.model.signals), &statement.unread())
+                }
                 Statement::Priority(priority) => expansion.priority(statement, priority),
                 Statement::Definition(state, condition) => expansion.definition(state, condition),
             }
         }
         if expansion.obligations.len() == before && !specification.informative {
-            expansion.block("the requirement as a whole".to_owned(), "the text demands nothing that a test could check".to_owned());
+            expansion.block(
+                "the requirement as a whole".to_owned(),
+                "the text demands nothing that a test could check".to_owned(),
+            );
         }
     }
     expansion.obligations
@@ -98,9 +103,15 @@ impl Expansion<'_, '_> {
             return self.unread_condition(rule.text(signals), &rule.unread_conditions());
         }
         let cases = match cases {
-            None => return self.block(rule.text(signals), format!("the condition has more than {MAX_ALTERNATIVES} alternatives")),
+            None => {
+                return self
+                    .block(rule.text(signals), format!("the condition has more than {MAX_ALTERNATIVES} alternatives"));
+            }
             Some(cases) if cases.is_empty() => {
-                return self.block(rule.text(signals), "the condition can never hold, given the signals' ranges and `assume`".to_owned());
+                return self.block(
+                    rule.text(signals),
+                    "the condition can never hold, given the signals' ranges and `assume`".to_owned(),
+                );
             }
             Some(cases) => cases,
         };
@@ -124,10 +135,18 @@ impl Expansion<'_, '_> {
         let only = |timing: Timing| timing.text(signals);
         let tolerant = Timing { tolerance: timing.tolerance, ..Timing::default() };
         let mut aspects = vec![(Aspect::Value, String::new())];
-        aspects.extend(timing.immediately.then(|| (Aspect::Within(self.model.settings.settle), " immediately".to_owned())));
+        aspects.extend(
+            timing.immediately.then(|| (Aspect::Within(self.model.settings.settle), " immediately".to_owned())),
+        );
         aspects.extend(timing.within.map(|time| (Aspect::Within(time), format!(" within {time}"))));
-        aspects.extend(timing.after.map(|time| (Aspect::After(time), only(Timing { after: Some(time), ..tolerant.clone() }))));
-        aspects.extend(timing.lasting.map(|lasting| (Aspect::Lasting(lasting), only(Timing { lasting: Some(lasting), ..tolerant }))));
+        aspects.extend(
+            timing.after.map(|time| (Aspect::After(time), only(Timing { after: Some(time), ..tolerant.clone() }))),
+        );
+        aspects.extend(
+            timing
+                .lasting
+                .map(|lasting| (Aspect::Lasting(lasting), only(Timing { lasting: Some(lasting), ..tolerant }))),
+        );
         for &release in &self.model.compiled(driver.case).releases {
             let until = Condition::all(self.model.cases[release].literals.iter().cloned());
             aspects.push((Aspect::Until(release), format!(" until {}", until.text(signals))));
@@ -169,7 +188,8 @@ impl Expansion<'_, '_> {
         for other in self.model.drivers(signal).to_vec() {
             let follows_a_signal = self.model.constant_demand(other).is_none()
                 && matches!(self.model.demand(other), Some((_, Demand::Is(_))));
-            let allows_dark = self.model.constant_demand(prohibition).is_some_and(|allowed| allowed.contains(Num::ZERO));
+            let allows_dark =
+                self.model.constant_demand(prohibition).is_some_and(|allowed| allowed.contains(Num::ZERO));
             let flashes = matches!(self.model.demand(other), Some((_, Demand::Flashes(_))));
             if !(follows_a_signal || (self.opposes(other, prohibition) && (allows_dark || !flashes))) {
                 continue;
@@ -193,10 +213,16 @@ impl Expansion<'_, '_> {
     }
 
     /// A rule that demands `demand` of the signal of `like` under the given literals.
-    fn derive(&mut self, like: Driver, literals: impl IntoIterator<Item = Literal>, demand: Option<Demand>) -> Vec<Driver> {
+    fn derive(
+        &mut self,
+        like: Driver,
+        literals: impl IntoIterator<Item = Literal>,
+        demand: Option<Demand>,
+    ) -> Vec<Driver> {
         let Some((signal, own)) = self.model.demand(like) else { return Vec::new() };
         let responses = vec![Response::Signal(signal, demand.unwrap_or_else(|| own.clone()))];
-        let rule = Rule { scope: Condition::ALWAYS, trigger: Condition::all(literals), responses, timing: Timing::default() };
+        let rule =
+            Rule { scope: Condition::ALWAYS, trigger: Condition::all(literals), responses, timing: Timing::default() };
         let index = self.model.add_rule(self.requirement, rule, Some(self.model.cases[like.case].rule));
         self.model.rules[index].cases.iter().flatten().map(|&case| Driver { case, response: 0 }).collect()
     }
@@ -205,10 +231,16 @@ impl Expansion<'_, '_> {
     fn state(&mut self, text: String, setter: CaseId, state: &str, begins: bool) {
         let (literal, opposite) = (Condition::State(state.to_owned()), Condition::State(state.to_owned()).negated());
         let without_state = |case: CaseId, model: &Model| -> Vec<Literal> {
-            model.cases[case].literals.iter().filter(|other| **other != literal && **other != opposite).cloned().collect()
+            model.cases[case]
+                .literals
+                .iter()
+                .filter(|other| **other != literal && **other != opposite)
+                .cloned()
+                .collect()
         };
         let mentions = |driver: &Driver, wanted: &Literal| self.model.cases[driver.case].literals.contains(wanted);
-        let users: Vec<_> = self.stated_drivers().filter(|driver| mentions(driver, &literal) || mentions(driver, &opposite)).collect();
+        let users: Vec<_> =
+            self.stated_drivers().filter(|driver| mentions(driver, &literal) || mentions(driver, &opposite)).collect();
         let cause = without_state(setter, self.model);
         let mut targets = Vec::new();
         for user in users.into_iter().take(MAX_TARGETS) {
@@ -216,11 +248,14 @@ impl Expansion<'_, '_> {
             let wants_state = self.model.cases[user.case].literals.contains(&literal);
             if wants_state == begins {
                 targets.extend(self.derive(user, situation, None));
-            } else if let Some(response) = self.model.demand(user).and_then(|(_, demand)| demand.constraint()).filter(|_| !begins) {
+            } else if let Some(response) =
+                self.model.demand(user).and_then(|(_, demand)| demand.constraint()).filter(|_| !begins)
+            {
                 // The end of a state shows where the state would otherwise hold and its response stays away.
                 for (activator, _) in self.model.setters(state).to_vec().into_iter().filter(|(_, begins)| *begins) {
                     let otherwise = without_state(activator, self.model).into_iter().map(|literal| literal.as_level());
-                    let otherwise = otherwise.filter(|literal| compatible(std::slice::from_ref(literal), &cause, self.model.signals));
+                    let otherwise = otherwise
+                        .filter(|literal| compatible(std::slice::from_ref(literal), &cause, self.model.signals));
                     let literals: Vec<_> = situation.iter().cloned().chain(otherwise).collect();
                     targets.extend(self.derive(user, literals, Some(Demand::Is(response.negated()))));
                 }
@@ -231,7 +266,13 @@ impl Expansion<'_, '_> {
             let timed = format!("{text}{}", timing.text(self.model.signals));
             self.block(timed, format!("{} has no signal on which a test could show this time", quote(state)));
         }
-        self.add(text, Aspect::Value, targets, true, format!("{} has no signal, and no readable rule depends on it", quote(state)));
+        self.add(
+            text,
+            Aspect::Value,
+            targets,
+            true,
+            format!("{} has no signal, and no readable rule depends on it", quote(state)),
+        );
     }
 
     /// Each alternative of a definition has to be tested through some rule that uses it.
@@ -239,31 +280,48 @@ impl Expansion<'_, '_> {
         let signals = self.model.signals;
         let filled = self.model.filled_in(condition, &mut Vec::new());
         let Some(alternatives) = filled.alternatives(signals) else {
-            return self.block(format!("state {}", quote(state)), format!("the definition has more than {MAX_ALTERNATIVES} alternatives"));
+            return self.block(
+                format!("state {}", quote(state)),
+                format!("the definition has more than {MAX_ALTERNATIVES} alternatives"),
+            );
         };
         for alternative in alternatives {
             let exercises = |driver: &Driver| {
-                self.model.demand(*driver).is_some() && implies(&self.model.cases[driver.case].literals, &alternative, signals)
+                self.model.demand(*driver).is_some()
+                    && implies(&self.model.cases[driver.case].literals, &alternative, signals)
             };
             let names_it = |driver: &Driver| self.model.compiled(driver.case).uses.iter().any(|used| used == state);
             // Where [terms] gives the same meaning, rules hold the condition itself in place of the name.
-            let spells_it = |driver: &Driver| alternative.iter().all(|literal| self.model.cases[driver.case].literals.contains(literal));
-            let targets = self.stated_drivers().filter(|driver| (names_it(driver) || spells_it(driver)) && exercises(driver));
+            let spells_it = |driver: &Driver| {
+                alternative.iter().all(|literal| self.model.cases[driver.case].literals.contains(literal))
+            };
+            let targets =
+                self.stated_drivers().filter(|driver| (names_it(driver) || spells_it(driver)) && exercises(driver));
             let targets = targets.take(MAX_TARGETS).collect();
             let text = format!("when {}: state {}", Condition::all(alternative).text(signals), quote(state));
-            self.add(text, Aspect::Value, targets, true, format!("{} has no signal, and no readable rule depends on it", quote(state)));
+            self.add(
+                text,
+                Aspect::Value,
+                targets,
+                true,
+                format!("{} has no signal, and no readable rule depends on it", quote(state)),
+            );
         }
     }
 
     /// A priority adds the case in which both sides apply.
     fn priority(&mut self, statement: &Statement, priority: &Priority) {
-        let winners: Vec<_> = self.stated_drivers().filter(|driver| self.model.belongs_to(driver.case, &priority.winner)).collect();
+        let winners: Vec<_> =
+            self.stated_drivers().filter(|driver| self.model.belongs_to(driver.case, &priority.winner)).collect();
         let scope = self.model.filled_in(&priority.scope, &mut Vec::new());
         let mut targets = Vec::new();
         for winner in winners {
             let Some((signal, _)) = self.model.demand(winner) else { continue };
             for loser in self.model.drivers(signal).to_vec() {
-                if targets.len() < MAX_TARGETS && self.model.belongs_to(loser.case, &priority.loser) && self.opposes(winner, loser) {
+                if targets.len() < MAX_TARGETS
+                    && self.model.belongs_to(loser.case, &priority.loser)
+                    && self.opposes(winner, loser)
+                {
                     let [first, second] = [winner, loser].map(|driver| self.model.cases[driver.case].literals.clone());
                     targets.extend(self.derive(winner, first.into_iter().chain(second).chain([scope.clone()]), None));
                 }

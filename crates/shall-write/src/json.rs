@@ -40,7 +40,8 @@ fn number(value: Num) -> Value {
 /// The fields that every document has for a requirement, followed by those of `more`.
 fn requirement(project: &Project, index: usize, more: Value) -> Value {
     let requirement = &project.requirements[index];
-    let attributes: Map<_, _> = requirement.attributes.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
+    let attributes: Map<_, _> =
+        requirement.attributes.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
     let mut fields = json!({
         "id": requirement.id,
         "text": requirement.text,
@@ -102,9 +103,14 @@ fn judged(project: &Project, formalized: &Formalized, judged: &Judged) -> Value 
 
 /// The body of `check` and of `explain`, for the chosen requirements.
 pub fn check(project: &Project, formal: &Formal, coverage: &Coverage, chosen: &[usize]) -> Value {
-    let mut summary: Map<_, _> = Verdict::OF_REQUIREMENTS.iter().map(|&verdict| (verdict.word().to_owned(), coverage.count(verdict).into())).collect();
+    let mut summary: Map<_, _> = Verdict::OF_REQUIREMENTS
+        .iter()
+        .map(|&verdict| (verdict.word().to_owned(), coverage.count(verdict).into()))
+        .collect();
     summary.insert("coverage".to_owned(), coverage.percent().into());
-    let one = |&index: &usize| requirement(project, index, judged(project, &formal.requirements[index], &coverage.requirements[index]));
+    let one = |&index: &usize| {
+        requirement(project, index, judged(project, &formal.requirements[index], &coverage.requirements[index]))
+    };
     json!({"summary": summary, "requirements": chosen.iter().map(one).collect::<Value>()})
 }
 
@@ -160,7 +166,9 @@ fn milliseconds(time: shall_core::Duration) -> Value {
 /// One entry for each signal that a step is about.
 fn steps(project: &Project, step: &Step<Operand>) -> Vec<Value> {
     let (time, name) = match &step.action {
-        Action::Wait(time) | Action::Await { timeout: time, .. } | Action::Hold { duration: time, .. } => (Some(*time), None),
+        Action::Wait(time) | Action::Await { timeout: time, .. } | Action::Hold { duration: time, .. } => {
+            (Some(*time), None)
+        }
         Action::Stop(name) | Action::Start(name) => (None, Some(name)),
         Action::Opaque(call) => (None, Some(&call.name)),
         _ => (None, None),
@@ -185,7 +193,10 @@ fn steps(project: &Project, step: &Step<Operand>) -> Vec<Value> {
 /// The body of `inspect`.
 pub fn inspect(project: &Project) -> Value {
     let mut claims = vec![Vec::new(); project.timelines.len()];
-    project.claimed_links().into_iter().for_each(|(requirement, test)| claims[test].push(&project.requirements[requirement].id));
+    project
+        .claimed_links()
+        .into_iter()
+        .for_each(|(requirement, test)| claims[test].push(&project.requirements[requirement].id));
     let tests = project.timelines.iter().zip(claims).map(|(timeline, claims)| {
         json!({
             "id": timeline.id,

@@ -16,7 +16,8 @@ fn toml_string(text: &str) -> String {
 
 /// A line for `[terms]`, with the best candidate; commented out where there is none to trust.
 pub(crate) fn term_line(phrase: &UnknownPhrase, signals: &Signals) -> String {
-    let names: Vec<_> = phrase.candidates.iter().map(|candidate| toml_string(&signals.name(candidate.signal))).collect();
+    let names: Vec<_> =
+        phrase.candidates.iter().map(|candidate| toml_string(&signals.name(candidate.signal))).collect();
     let key = toml_string(&phrase.phrase);
     match &names[..] {
         [] => format!("# {key} = \"\""),
@@ -39,7 +40,9 @@ pub(crate) fn opaque_calls(timelines: &[Timeline]) -> Vec<OpaqueCall<'_>> {
     for (index, timeline) in timelines.iter().enumerate() {
         for step in &timeline.steps {
             if let Action::Opaque(call @ Call { prose: None, .. }) = &step.action {
-                let (entry, last_test) = calls.entry(&call.name).or_insert((OpaqueCall { call, first: &step.location, uses: 0, tests: 1 }, index));
+                let (entry, last_test) = calls
+                    .entry(&call.name)
+                    .or_insert((OpaqueCall { call, first: &step.location, uses: 0, tests: 1 }, index));
                 entry.uses += 1;
                 entry.tests += usize::from(std::mem::replace(last_test, index) != index);
             }

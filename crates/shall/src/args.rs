@@ -8,7 +8,10 @@ use shall_verify::Verdict;
 
 /// Tells whether tests really check English requirements, with evidence by line.
 #[derive(Debug, Parser)]
-#[command(version, after_help = "Exit status: 0 the command ran; 1 a gate failed; 2 bad usage, or an input could not be read.")]
+#[command(
+    version,
+    after_help = "Exit status: 0 the command ran; 1 a gate failed; 2 bad usage, or an input could not be read."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -112,8 +115,14 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn request(&self) -> Request {
-        let given = [(Role::Requirements, &self.requirements), (Role::Signals, &self.signals), (Role::Tests, &self.tests), (Role::Links, &self.links)];
-        let overrides = given.into_iter().filter(|(_, paths)| !paths.is_empty()).map(|(role, paths)| (role, paths.clone()));
+        let given = [
+            (Role::Requirements, &self.requirements),
+            (Role::Signals, &self.signals),
+            (Role::Tests, &self.tests),
+            (Role::Links, &self.links),
+        ];
+        let overrides =
+            given.into_iter().filter(|(_, paths)| !paths.is_empty()).map(|(role, paths)| (role, paths.clone()));
         Request { folder: self.folder.clone(), overrides: overrides.collect() }
     }
 }
@@ -148,11 +157,16 @@ pub struct Gate {
 }
 
 fn verdict(word: &str) -> Result<Verdict, String> {
-    Verdict::parse(word).ok_or_else(|| format!("the verdicts are {}", Verdict::OF_REQUIREMENTS.map(Verdict::word).join(", ")))
+    Verdict::parse(word)
+        .ok_or_else(|| format!("the verdicts are {}", Verdict::OF_REQUIREMENTS.map(Verdict::word).join(", ")))
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches(['%', ' ']).parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).ok_or("give a number from 0 to 100")
+    text.trim_end_matches(['%', ' '])
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .ok_or("give a number from 0 to 100")
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

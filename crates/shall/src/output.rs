@@ -18,5 +18,11 @@ pub fn deliver(text: &str, file: Option<&Path>) -> Result<(), String> {
         }
     };
     let place = file.map_or("standard output".to_owned(), |path| path.display().to_string());
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(format!("{place} cannot be written: {error}")) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(format!("{place} cannot be written: {error}"))
+        }
+    })
 }

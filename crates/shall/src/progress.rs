@@ -15,8 +15,13 @@ pub struct Bar {
 
 impl Bar {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg:>22} [{bar:30}] {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self { bar: ProgressBar::hidden().with_style(style.progress_chars("=> ")), start: Instant::now(), shown: std::sync::Once::new() }
+        let style = ProgressStyle::with_template("{msg:>22} [{bar:30}] {pos}/{len}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self {
+            bar: ProgressBar::hidden().with_style(style.progress_chars("=> ")),
+            start: Instant::now(),
+            shown: std::sync::Once::new(),
+        }
     }
 
     /// Takes the bar off the screen, before a report is printed.

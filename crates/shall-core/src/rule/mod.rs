@@ -338,7 +338,13 @@ impl Statement {
     pub fn states_set(&self) -> Vec<&str> {
         match self {
             Self::Definition(state, _) => vec![state],
-            Self::Rule(rule) => rule.responses.iter().filter_map(|response| if let Response::State(state, _) = response { Some(state.as_str()) } else { None }).collect(),
+            Self::Rule(rule) => rule
+                .responses
+                .iter()
+                .filter_map(
+                    |response| if let Response::State(state, _) = response { Some(state.as_str()) } else { None },
+                )
+                .collect(),
             Self::Priority(_) => Vec::new(),
         }
     }

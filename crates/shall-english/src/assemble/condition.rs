@@ -32,12 +32,16 @@ pub(super) fn read(pieces: &[Piece], next: &mut usize, text: &Text, mixed: &mut 
             }
             Part::Held(bound, time, for_all) => {
                 // The time belongs to the last subject, or to all the alternatives that end with it.
-                let is_inside = |operand: &&Operand| *for_all || operand.shares_subject || (operand.joint.link == Link::Or && !operand.joint.has_comma);
+                let is_inside = |operand: &&Operand| {
+                    *for_all || operand.shares_subject || (operand.joint.link == Link::Or && !operand.joint.has_comma)
+                };
                 let first = operands.len().saturating_sub(1 + operands.iter().rev().take_while(is_inside).count());
                 let group: Vec<_> = operands.drain(first..).collect();
                 let joint = group.first().map_or(Joint::NOTHING, |operand| operand.joint);
                 let is_timed = |operand: &Operand| matches!(operand.condition, Condition::Held(..));
-                let (timed, plain) = group.split_at(group.iter().rposition(is_timed).map_or(0, |last| last + 1).min(group.len().saturating_sub(1)));
+                let (timed, plain) = group.split_at(
+                    group.iter().rposition(is_timed).map_or(0, |last| last + 1).min(group.len().saturating_sub(1)),
+                );
                 let held = Condition::Held(Box::new(combine(plain, mixed).as_level()), *bound, *time);
                 let condition = if timed.is_empty() { held } else { Condition::any([combine(timed, mixed), held]) };
                 operands.push(Operand { condition, joint, shares_subject: false, opens_choice: false });
@@ -48,7 +52,9 @@ pub(super) fn read(pieces: &[Piece], next: &mut usize, text: &Text, mixed: &mut 
                 (joint, *next) = (*found, *next + 1);
                 continue;
             }
-            Part::Filler | Part::Always if operands.is_empty() || joint != Joint::NOTHING || continues_after_filler(&pieces[*next..]) => {
+            Part::Filler | Part::Always
+                if operands.is_empty() || joint != Joint::NOTHING || continues_after_filler(&pieces[*next..]) =>
+            {
                 *next += 1;
                 continue;
             }
@@ -117,7 +123,11 @@ fn split(operands: &[Operand], range: std::ops::Range<usize>, looseness: &dyn Fn
     let Some(loosest) = (range.start + 1..range.end).map(looseness).max() else {
         return Condition::all(operands[range].iter().map(|operand| operand.condition.clone()));
     };
-    let cuts: Vec<_> = [range.start].into_iter().chain((range.start + 1..range.end).filter(|&index| looseness(index) == loosest)).chain([range.end]).collect();
+    let cuts: Vec<_> = [range.start]
+        .into_iter()
+        .chain((range.start + 1..range.end).filter(|&index| looseness(index) == loosest))
+        .chain([range.end])
+        .collect();
     let parts = cuts.windows(2).map(|cut| split(operands, cut[0]..cut[1], looseness));
     if loosest.1 { Condition::any(parts) } else { Condition::all(parts) }
 }

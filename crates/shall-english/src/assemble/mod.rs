@@ -127,7 +127,12 @@ fn outline(pieces: &[Piece], text: &Text) -> Outline {
 
 /// Whether a main clause comes next, with no "and" before it.
 fn main_follows(pieces: &[Piece]) -> bool {
-    let is_passed = |part: &&Part| matches!(part, Part::Filler | Part::Always | Part::Purpose | Part::Joint(Joint { link: Link::None | Link::Then, .. }));
+    let is_passed = |part: &&Part| {
+        matches!(
+            part,
+            Part::Filler | Part::Always | Part::Purpose | Part::Joint(Joint { link: Link::None | Link::Then, .. })
+        )
+    };
     pieces.iter().map(|piece| &piece.part).find(|part| !is_passed(part)).is_some_and(Part::is_main)
 }
 
@@ -158,9 +163,18 @@ impl Walk {
 
     /// In "if A while B, and this lasts for 1 s", the time holds for the conditions under other markers too.
     fn held_with_earlier(&mut self, condition: Condition, read: &[Piece]) -> Condition {
-        let (Condition::Held(inner, bound, time), Some(Part::Held(.., true))) = (&condition, read.last().map(|piece| &piece.part)) else { return condition };
-        let is_plain = |guard: &mut Guard| !self.is_behind && matches!(guard, Guard::Stated(Marker::If | Marker::When | Marker::While, _));
-        let earlier = self.leading.extract_if(.., is_plain).filter_map(|guard| if let Guard::Stated(_, earlier) = guard { Some(earlier.as_level()) } else { None });
+        let (Condition::Held(inner, bound, time), Some(Part::Held(.., true))) =
+            (&condition, read.last().map(|piece| &piece.part))
+        else {
+            return condition;
+        };
+        let is_plain = |guard: &mut Guard| {
+            !self.is_behind && matches!(guard, Guard::Stated(Marker::If | Marker::When | Marker::While, _))
+        };
+        let earlier = self
+            .leading
+            .extract_if(.., is_plain)
+            .filter_map(|guard| if let Guard::Stated(_, earlier) = guard { Some(earlier.as_level()) } else { None });
         Condition::Held(Box::new(Condition::all(earlier.chain([(**inner).clone()]))), *bound, *time)
     }
 
@@ -190,7 +204,8 @@ impl Walk {
                 self.leading.pop();
                 self.leading.retain(|guard| matches!(guard, Guard::Stated(Marker::While | Marker::Unless, _)));
                 self.leading_times.retain(|_| !self.is_behind);
-                (self.run, self.group, self.is_run_closed) = (self.outline.items.len(), self.outline.items.len(), false);
+                (self.run, self.group, self.is_run_closed) =
+                    (self.outline.items.len(), self.outline.items.len(), false);
             }
             let guard = match guard {
                 Guard::Stated(Marker::Until, condition) => Guard::Stated(Marker::Unless, condition),
@@ -215,7 +230,8 @@ impl Walk {
             let is_deadline = matches!(time, Time::Within(_) | Time::Immediately);
             let items = &self.outline.items;
             let timed = items[self.run..items.len() - 1].iter().rposition(|item| !item.times.is_empty());
-            let first = if is_deadline { timed.map_or(self.run, |timed| self.run + timed + 1) } else { self.sharing_start() };
+            let first =
+                if is_deadline { timed.map_or(self.run, |timed| self.run + timed + 1) } else { self.sharing_start() };
             self.outline.items[first..].iter_mut().for_each(|item| item.times.push(time));
             self.joint = None;
         } else {
@@ -234,7 +250,9 @@ impl Walk {
             (self.run, self.is_run_closed) = (items.len(), false);
         }
         let own_times = if let Main::Responses(_, Some(clause)) = &main { &clause.verb.times[..] } else { &[] };
-        let is_sequel = link == Link::Then || text.tokens.word(piece.tokens.start.wrapping_sub(1)) == "then" || text.first_word(piece) == "then";
+        let is_sequel = link == Link::Then
+            || text.tokens.word(piece.tokens.start.wrapping_sub(1)) == "then"
+            || text.first_word(piece) == "then";
         let mut item = Item {
             times: [&self.leading_times, own_times].concat(),
             is_afterwards: self.is_afterwards || (is_sequel && self.is_behind),
@@ -244,11 +262,16 @@ impl Walk {
         };
         let is_unread = |item: &mut Item| matches!(item.main, Main::Responses(_, None));
         if let Some(vague) = items.pop_if(|last| self.is_means && is_unread(last)) {
-            item = Item { guards: if item.guards.is_empty() { vague.guards } else { item.guards }, times: [vague.times, item.times].concat(), ..item };
+            item = Item {
+                guards: if item.guards.is_empty() { vague.guards } else { item.guards },
+                times: [vague.times, item.times].concat(),
+                ..item
+            };
             self.group = self.group.min(items.len());
         } else if let Some(first) = items.pop_if(|_| link == Link::Or && self.is_behind && !is_prohibition(&item)) {
             let tokens = first.tokens.start..item.tokens.end;
-            let main = either(&first.main, &item.main).unwrap_or_else(|| Main::Responses(vec![Response::Unread(text.quote_tokens(tokens.clone()))], None));
+            let main = either(&first.main, &item.main)
+                .unwrap_or_else(|| Main::Responses(vec![Response::Unread(text.quote_tokens(tokens.clone()))], None));
             item = Item { main, tokens, ..first };
         }
         self.run = self.run.min(items.len());
@@ -266,18 +289,24 @@ fn either(first: &Main, second: &Main) -> Option<Main> {
     let (Main::Responses(first, _), Main::Responses(second, clause @ Some(_))) = (first, second) else { return None };
     let plain = |responses: &[Response]| -> Option<Vec<Response>> {
         let one = |response: &Response| match response {
-            Response::Signal(signal, Demand::Is(value) | Demand::Remains(value)) => Some(Response::Signal(*signal, Demand::Is(value.clone()))),
+            Response::Signal(signal, Demand::Is(value) | Demand::Remains(value)) => {
+                Some(Response::Signal(*signal, Demand::Is(value.clone())))
+            }
             _ => None,
         };
         responses.iter().map(one).collect()
     };
-    plain(first).filter(|first| Some(first) == plain(second).as_ref()).map(|_| Main::Responses([&first[..], second].concat(), clause.clone()))
+    plain(first)
+        .filter(|first| Some(first) == plain(second).as_ref())
+        .map(|_| Main::Responses([&first[..], second].concat(), clause.clone()))
 }
 
 /// "if A or if B" is one condition; any other two both have to hold.
 fn add_guard(guards: &mut Vec<Guard>, guard: Guard, link: Link) {
     match (guards.last_mut(), guard) {
-        (Some(Guard::Stated(_, earlier)), Guard::Stated(_, condition)) if link == Link::Or => *earlier = Condition::any([earlier.clone(), condition]),
+        (Some(Guard::Stated(_, earlier)), Guard::Stated(_, condition)) if link == Link::Or => {
+            *earlier = Condition::any([earlier.clone(), condition])
+        }
         (_, guard) => guards.push(guard),
     }
 }

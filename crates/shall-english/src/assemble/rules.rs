@@ -20,7 +20,9 @@ struct Earlier {
 }
 
 fn signals_of(responses: &[Response]) -> impl Iterator<Item = SignalId> {
-    responses.iter().filter_map(|response| if let Response::Signal(signal, _) = response { Some(*signal) } else { None })
+    responses
+        .iter()
+        .filter_map(|response| if let Response::Signal(signal, _) = response { Some(*signal) } else { None })
 }
 
 impl Earlier {
@@ -56,11 +58,19 @@ fn unread(words: &str) -> (Marker, Condition) {
 }
 
 fn rule(guards: &Guards, responses: Vec<Response>, timing: Timing) -> Rule {
-    let of = |markers: &[Marker]| {
-        let chosen = guards.iter().filter(|(marker, _)| markers.contains(marker));
-        Condition::all(chosen.map(|(marker, condition)| if *marker == Marker::Unless { condition.negated() } else { condition.clone() }))
-    };
-    Rule { scope: of(&[Marker::While, Marker::Unless]), trigger: of(&[Marker::If, Marker::When, Marker::Only]), responses, timing }
+    let of =
+        |markers: &[Marker]| {
+            let chosen = guards.iter().filter(|(marker, _)| markers.contains(marker));
+            Condition::all(chosen.map(
+                |(marker, condition)| if *marker == Marker::Unless { condition.negated() } else { condition.clone() },
+            ))
+        };
+    Rule {
+        scope: of(&[Marker::While, Marker::Unless]),
+        trigger: of(&[Marker::If, Marker::When, Marker::Only]),
+        responses,
+        timing,
+    }
 }
 
 /// `None` if one kind of time is stated twice.
@@ -93,7 +103,14 @@ fn timing(times: &[Time]) -> Option<Timing> {
 
 impl<'a> Assembly<'a> {
     pub(crate) fn new(signals: &'a Signals) -> Self {
-        Self { signals, statements: Vec::new(), earlier: Vec::new(), has_unspecified: false, is_mixed: false, has_inherited: false }
+        Self {
+            signals,
+            statements: Vec::new(),
+            earlier: Vec::new(),
+            has_unspecified: false,
+            is_mixed: false,
+            has_inherited: false,
+        }
     }
 
     pub(crate) fn sentence(&mut self, pieces: &[Piece], text: &Text) {
@@ -102,11 +119,17 @@ impl<'a> Assembly<'a> {
         if outline.items.is_empty() {
             let tokens = 0..text.tokens.len();
             let main = Main::Responses(vec![Response::Unread(text.quote_tokens(tokens.clone()))], None);
-            outline = Outline { items: vec![Item { main, tokens, guards: Vec::new(), times: Vec::new(), is_afterwards: false }], ..Outline::default() };
+            outline = Outline {
+                items: vec![Item { main, tokens, guards: Vec::new(), times: Vec::new(), is_afterwards: false }],
+                ..Outline::default()
+            };
         }
         // An unread sentence that points back may be an exception to what came before.
-        let points_back = text.tokens.phrase(0, "refers back").is_some() && pieces.iter().any(|piece| piece.part.is_unread());
-        let restricts = (0..text.tokens.len()).any(|at| ["only", "not", "except", "exception", "unless", "however", "excluded"].contains(&text.tokens.word(at)));
+        let points_back =
+            text.tokens.phrase(0, "refers back").is_some() && pieces.iter().any(|piece| piece.part.is_unread());
+        let restricts = (0..text.tokens.len()).any(|at| {
+            ["only", "not", "except", "exception", "unless", "however", "excluded"].contains(&text.tokens.word(at))
+        });
         if points_back && restricts {
             return self.restrict(&Condition::Unread(text.quote_tokens(0..text.tokens.len())));
         }
@@ -114,20 +137,33 @@ impl<'a> Assembly<'a> {
         let before = self.earlier.last().cloned();
         for item in &outline.items {
             let words = text.quote_tokens(item.tokens.clone());
-            if matches!(item.main, Main::Restriction { excludes: false }) && outline.is_always && item.guards.is_empty() {
+            if matches!(item.main, Main::Restriction { excludes: false }) && outline.is_always && item.guards.is_empty()
+            {
                 continue;
             }
             let mut guards = self.resolve(item, &words);
-            let is_always = outline.is_always || matches!(&item.main, Main::Responses(_, Some(clause)) if clause.verb.is_always);
-            let goes_on = matches!(item.main, Main::Flashing(_)) || (matches!(item.main, Main::Responses(..)) && !is_always && guards.iter().all(|(marker, _)| *marker == Marker::Until));
+            let is_always =
+                outline.is_always || matches!(&item.main, Main::Responses(_, Some(clause)) if clause.verb.is_always);
+            let goes_on = matches!(item.main, Main::Flashing(_))
+                || (matches!(item.main, Main::Responses(..))
+                    && !is_always
+                    && guards.iter().all(|(marker, _)| *marker == Marker::Until));
             if let Some(before) = before.as_ref().filter(|before| goes_on && !before.guards.is_empty()) {
                 self.has_inherited |= matches!(item.main, Main::Responses(_, Some(_)));
-                let inherited = if matches!(item.main, Main::Flashing(_)) { self.flashing_source().map(|source| &source.guards) } else { Some(&before.guards) };
+                let inherited = if matches!(item.main, Main::Flashing(_)) {
+                    self.flashing_source().map(|source| &source.guards)
+                } else {
+                    Some(&before.guards)
+                };
                 guards.splice(0..0, inherited.into_iter().flatten().cloned());
             }
             // "While A, X is on as soon as B < 1. If B > 2, X is off": the second case lies in the scope of the first.
-            if let (Some((earlier, outer)), [(_, own)], Main::Responses(responses, _)) = (before.as_ref().and_then(Earlier::split), &guards[..], &item.main)
-                && !outer.is_empty() && !is_always && !own.signals().is_empty() && own.signals() == earlier.signals()
+            if let (Some((earlier, outer)), [(_, own)], Main::Responses(responses, _)) =
+                (before.as_ref().and_then(Earlier::split), &guards[..], &item.main)
+                && !outer.is_empty()
+                && !is_always
+                && !own.signals().is_empty()
+                && own.signals() == earlier.signals()
                 && before.as_ref().is_some_and(|before| before.signals().eq(signals_of(responses)))
             {
                 self.has_inherited = true;
@@ -164,10 +200,16 @@ impl<'a> Assembly<'a> {
             let found = match guard {
                 Guard::Stated(marker, condition) => Some(vec![(*marker, condition.clone())]),
                 Guard::Otherwise => self.otherwise(&own),
-                Guard::OtherValues(signal) => self.other_values(*signal).or_else(|| self.otherwise(&own).filter(|_| signal.is_none())),
-                Guard::ThisCase => self.earlier.last().filter(|earlier| !earlier.guards.is_empty()).map(|earlier| match &earlier.guards[..] {
-                    [outer @ .., (Marker::Unless, exception)] => [outer, &[(Marker::If, exception.clone())]].concat(),
-                    guards => guards.to_vec(),
+                Guard::OtherValues(signal) => {
+                    self.other_values(*signal).or_else(|| self.otherwise(&own).filter(|_| signal.is_none()))
+                }
+                Guard::ThisCase => self.earlier.last().filter(|earlier| !earlier.guards.is_empty()).map(|earlier| {
+                    match &earlier.guards[..] {
+                        [outer @ .., (Marker::Unless, exception)] => {
+                            [outer, &[(Marker::If, exception.clone())]].concat()
+                        }
+                        guards => guards.to_vec(),
+                    }
                 }),
             };
             found.unwrap_or_else(|| vec![unread(&format!("the case in which {words}"))])
@@ -178,13 +220,17 @@ impl<'a> Assembly<'a> {
     /// None of the earlier cases for these signals holds.
     fn otherwise(&self, signals: &[SignalId]) -> Option<Guards> {
         let (latest, outer) = self.earlier.last()?.split()?;
-        let is_rival = |earlier: &&Earlier| earlier.signals().any(|signal| signals.contains(&signal)) || earlier.responses.iter().any(|response| matches!(response, Response::Unread(_)));
+        let is_rival = |earlier: &&Earlier| {
+            earlier.signals().any(|signal| signals.contains(&signal))
+                || earlier.responses.iter().any(|response| matches!(response, Response::Unread(_)))
+        };
         let rivals = self.earlier.iter().filter(is_rival).filter_map(Earlier::split).map(|(condition, _)| condition);
         Some([outer, vec![(Marker::If, Condition::any(rivals.chain([latest])).negated())]].concat())
     }
 
     fn other_values(&self, named: Option<SignalId>) -> Option<Guards> {
-        let conditions: Vec<_> = self.earlier.iter().filter_map(Earlier::split).map(|(condition, _)| condition.as_level()).collect();
+        let conditions: Vec<_> =
+            self.earlier.iter().filter_map(Earlier::split).map(|(condition, _)| condition.as_level()).collect();
         let signal = named.or_else(|| conditions.last()?.signals().first().copied())?;
         let leaves = || conditions.iter().flat_map(Condition::leaves);
         let on_it: Vec<_> = leaves().filter(|leaf| leaf.signals().contains(&signal)).cloned().collect();
@@ -207,14 +253,25 @@ impl<'a> Assembly<'a> {
 
     /// The latest clause that demands a flashing in its own words.
     fn flashing_source(&self) -> Option<&Earlier> {
-        self.earlier.iter().find(|earlier| earlier.responses.iter().any(|response| matches!(response, Response::Signal(_, Demand::Flashes(_)))))
+        self.earlier.iter().find(|earlier| {
+            earlier.responses.iter().any(|response| matches!(response, Response::Signal(_, Demand::Flashes(_))))
+        })
     }
 
     fn refined_flashing(&self, more: &Flashing) -> Option<Vec<Response>> {
         let refine = |response: &Response| match response {
             Response::Signal(signal, Demand::Flashes(known)) => {
-                let (rate, tolerance) = if more.rate.is_some() { (more.rate, more.tolerance) } else { (known.rate, known.tolerance) };
-                Some(Response::Signal(*signal, Demand::Flashes(Flashing { rate, tolerance, ratio: more.ratio.or(known.ratio), count: known.count })))
+                let (rate, tolerance) =
+                    if more.rate.is_some() { (more.rate, more.tolerance) } else { (known.rate, known.tolerance) };
+                Some(Response::Signal(
+                    *signal,
+                    Demand::Flashes(Flashing {
+                        rate,
+                        tolerance,
+                        ratio: more.ratio.or(known.ratio),
+                        count: known.count,
+                    }),
+                ))
             }
             _ => None,
         };
@@ -228,9 +285,15 @@ impl<'a> Assembly<'a> {
             Main::Responses(responses, clause) => (responses.clone(), clause.as_ref().map(|clause| &clause.verb)),
             Main::Flashing(more) => (self.refined_flashing(more).unwrap_or_else(not_understood), None),
             Main::Priority(winner, loser) => {
-                return self.statements.push(Statement::Priority(Priority { scope: whole(&guards), winner: winner.clone(), loser: loser.clone() }));
+                return self.statements.push(Statement::Priority(Priority {
+                    scope: whole(&guards),
+                    winner: winner.clone(),
+                    loser: loser.clone(),
+                }));
             }
-            Main::Restriction { .. } if guards.is_empty() => return self.restrict(&Condition::Unread(words.to_owned())),
+            Main::Restriction { .. } if guards.is_empty() => {
+                return self.restrict(&Condition::Unread(words.to_owned()));
+            }
             Main::Restriction { excludes: true } => return self.restrict(&whole(&guards).negated()),
             Main::Restriction { excludes: false } => return self.restrict(&whole(&guards).as_level()),
             Main::Unspecified => {
@@ -246,7 +309,10 @@ impl<'a> Assembly<'a> {
         if guards.is_empty() && timing != Timing::default() && verb.is_some() {
             guards.push(unread(&format!("from when \"{words}\" is timed")));
         }
-        if let ([Response::State(state, true)], true) = (&responses[..], verb.is_some_and(|verb| verb.is_definitional) && timing == Timing::default() && !guards.is_empty()) {
+        if let ([Response::State(state, true)], true) = (
+            &responses[..],
+            verb.is_some_and(|verb| verb.is_definitional) && timing == Timing::default() && !guards.is_empty(),
+        ) {
             self.earlier.push(Earlier { guards: guards.clone(), responses: Vec::new(), timing });
             return self.statements.push(Statement::Definition(state.clone(), whole(&guards)));
         }
@@ -268,18 +334,32 @@ impl<'a> Assembly<'a> {
         if let Some(at) = only {
             let mut opposite = guards.clone();
             opposite[at] = (Marker::If, guards[at].1.negated());
-            self.add(rule(&opposite, responses.iter().map(|response| prohibition(response, words)).collect(), Timing::default()));
+            self.add(rule(
+                &opposite,
+                responses.iter().map(|response| prohibition(response, words)).collect(),
+                Timing::default(),
+            ));
         }
         self.earlier.push(Earlier { guards, responses, timing });
     }
 
     /// Settles "until", "afterwards" and "remains", which all relate a response to what comes before or after it.
     fn place_in_time(&self, item: &Item, guards: &mut Guards, responses: &mut [Response], timing: &mut Timing) {
-        let untils: Vec<_> = guards.extract_if(.., |(marker, _)| *marker == Marker::Until).map(|(_, condition)| condition).collect();
+        let untils: Vec<_> =
+            guards.extract_if(.., |(marker, _)| *marker == Marker::Until).map(|(_, condition)| condition).collect();
+        // "shall remain on until" and "shall remain on for 3 s" begin when it comes on.
+        if let ([Response::Signal(signal, Demand::Remains(value))], true) =
+            (&*responses, guards.is_empty() && (!untils.is_empty() || timing.lasting.is_some()))
+        {
+            let level = Condition::level(*signal, value.clone());
+            guards.push((Marker::When, if untils.is_empty() { level.as_edge() } else { level }));
+        }
         if !untils.is_empty() {
             let until = Condition::any(untils);
             // "shall not start until" forbids the start before, and does not demand it afterwards.
-            if guards.is_empty() || responses.iter().all(|response| matches!(response, Response::Signal(_, Demand::Never(_)))) {
+            if guards.is_empty()
+                || responses.iter().all(|response| matches!(response, Response::Signal(_, Demand::Never(_))))
+            {
                 guards.push((Marker::Unless, until.as_level()));
             } else {
                 timing.until = Some(until);
@@ -290,14 +370,16 @@ impl<'a> Assembly<'a> {
             Some(Timing { until: Some(until), .. }) => *guards = vec![(Marker::When, until.as_edge())],
             Some(Timing { after, lasting, .. }) if after.is_some() || lasting.is_some() => {
                 let length = lasting.map(|(Lasting::For(time) | Lasting::AtLeast(time) | Lasting::AtMost(time))| time);
-                timing.after = Some(after.unwrap_or_default() + length.unwrap_or_default() + timing.after.unwrap_or_default());
+                timing.after =
+                    Some(after.unwrap_or_default() + length.unwrap_or_default() + timing.after.unwrap_or_default());
             }
             _ => {}
         }
         for response in responses {
             // What has only just been brought about under the same condition was not there before the trigger.
             if let Response::Signal(signal, Demand::Remains(value)) = response {
-                let is_new = before.is_some_and(|before| before.guards == *guards && before.signals().any(|other| other == *signal));
+                let is_new = before
+                    .is_some_and(|before| before.guards == *guards && before.signals().any(|other| other == *signal));
                 let own = Condition::level(*signal, value.clone());
                 let is_own_trigger = guards.iter().any(|(_, guard)| guard.as_level().conjuncts().contains(&own));
                 if is_new || is_own_trigger || guards.is_empty() {
@@ -310,12 +392,17 @@ impl<'a> Assembly<'a> {
     /// Adds a rule, as further responses of the last one where all else is the same.
     fn add(&mut self, rule: Rule) {
         let last = self.statements.iter_mut().rev().take(2).find_map(|statement| match statement {
-            Statement::Rule(last) if (&last.scope, &last.trigger, &last.timing) == (&rule.scope, &rule.trigger, &rule.timing) => Some(last),
+            Statement::Rule(last)
+                if (&last.scope, &last.trigger, &last.timing) == (&rule.scope, &rule.trigger, &rule.timing) =>
+            {
+                Some(last)
+            }
             _ => None,
         });
         match last {
             Some(last) => {
-                let new: Vec<_> = rule.responses.into_iter().filter(|response| !last.responses.contains(response)).collect();
+                let new: Vec<_> =
+                    rule.responses.into_iter().filter(|response| !last.responses.contains(response)).collect();
                 last.responses.extend(new);
             }
             None => self.statements.push(rule.into()),
@@ -326,13 +413,18 @@ impl<'a> Assembly<'a> {
     fn hysteresis(&mut self, first: usize, amount: Quantity, words: &str) {
         let release = |statement: &Statement| {
             let Statement::Rule(rule) = statement else { return None };
-            let Condition::Level(Expr::Signal(signal), Constraint::Compare(comparer, threshold)) = rule.trigger.as_level() else { return None };
+            let Condition::Level(Expr::Signal(signal), Constraint::Compare(comparer, threshold)) =
+                rule.trigger.as_level()
+            else {
+                return None;
+            };
             let (operator, back) = match comparer {
                 Comparer::Greater | Comparer::AtLeast => (Operator::Subtract, Comparer::Less),
                 Comparer::Less | Comparer::AtMost => (Operator::Add, Comparer::Greater),
                 _ => return None,
             };
-            let limit = Expr::binary(operator, threshold.clone(), Expr::Number(self.signals[signal].convert(amount, true)?));
+            let limit =
+                Expr::binary(operator, threshold.clone(), Expr::Number(self.signals[signal].convert(amount, true)?));
             limit.constant().is_none_or(|limit| self.signals[signal].admits(limit)).then_some(())?;
             let level = |comparer, value: &Expr| Condition::level(signal, Constraint::Compare(comparer, value.clone()));
             let with = |trigger: Condition, demand: &dyn Fn(&Constraint) -> Demand| {
@@ -340,10 +432,18 @@ impl<'a> Assembly<'a> {
                     Response::Signal(signal, Demand::Is(value)) => Some(Response::Signal(*signal, demand(value))),
                     _ => None,
                 });
-                Some(Rule { scope: rule.scope.clone(), trigger, responses: each.collect::<Option<_>>()?, timing: Timing::default() })
+                Some(Rule {
+                    scope: rule.scope.clone(),
+                    trigger,
+                    responses: each.collect::<Option<_>>()?,
+                    timing: Timing::default(),
+                })
             };
             let band = Condition::all([level(comparer.negated(), &threshold), level(back.negated(), &limit)]);
-            Some([with(level(back, &limit), &|value| Demand::Is(value.negated()))?, with(band, &|_| Demand::Unchanged)?])
+            Some([
+                with(level(back, &limit), &|value| Demand::Is(value.negated()))?,
+                with(band, &|_| Demand::Unchanged)?,
+            ])
         };
         match self.statements.get(first).and_then(release) {
             Some(rules) => self.statements.extend(rules.map(Statement::from)),
@@ -355,7 +455,9 @@ impl<'a> Assembly<'a> {
 /// What "only if" forbids in the opposite case.
 fn prohibition(response: &Response, words: &str) -> Response {
     match response {
-        Response::Signal(signal, Demand::Is(value) | Demand::Changes(_, value) | Demand::Remains(value)) => Response::Signal(*signal, Demand::Never(value.clone())),
+        Response::Signal(signal, Demand::Is(value) | Demand::Changes(_, value) | Demand::Remains(value)) => {
+            Response::Signal(*signal, Demand::Never(value.clone()))
+        }
         Response::State(state, true) => Response::State(state.clone(), false),
         _ => Response::Unread(words.to_owned()),
     }

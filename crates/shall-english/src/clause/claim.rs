@@ -68,25 +68,19 @@ impl Claim {
     pub(super) fn entered(state: Condition, verb: Option<VerbKind>) -> Self {
         match (state, verb) {
             (Condition::Level(subject, value), Some(VerbKind::Remain)) => Self::About(subject, Says::Remains(value)),
-            (Condition::Level(subject, value), Some(VerbKind::Leave)) => Self::About(subject, Says::Changes(Some(value), None)),
+            (Condition::Level(subject, value), Some(VerbKind::Leave)) => {
+                Self::About(subject, Says::Changes(Some(value), None))
+            }
             (state, Some(VerbKind::Leave)) => Self::Holds(state.negated()),
             (state, _) => Self::Holds(state),
         }
     }
 
-    /// A change between two states of one signal.
-    pub(super) fn transition(from: &Condition, to: &Condition) -> Option<Self> {
-        match (from, to) {
-            (Condition::Level(subject, from), Condition::Level(same, to)) if subject == same => {
-                Some(Self::About(subject.clone(), Says::Changes(Some(from.clone()), Some(to.clone()))))
-            }
-            _ => None,
-        }
-    }
-
     /// An equality with a number as another comparison with it.
     pub(super) fn with_comparer(self, comparer: Comparer) -> Option<Self> {
-        let Self::About(subject, Says::Compares(Constraint::Compare(Comparer::Equal, bound))) = self else { return None };
+        let Self::About(subject, Says::Compares(Constraint::Compare(Comparer::Equal, bound))) = self else {
+            return None;
+        };
         Some(Self::About(subject, Says::Compares(Constraint::Compare(comparer, bound))))
     }
 
@@ -104,8 +98,12 @@ impl Claim {
     pub(crate) fn condition(&self) -> Option<Condition> {
         let each = |parts: &[Self]| parts.iter().map(Self::condition).collect::<Option<Vec<_>>>();
         match self {
-            Self::About(subject, Says::Compares(value) | Says::Is(value) | Says::Remains(value)) => Some(Condition::Level(subject.clone(), value.clone())),
-            Self::About(Expr::Signal(signal), Says::Changes(from, to)) => Some(Condition::Edge { signal: *signal, from: from.clone(), to: to.clone() }),
+            Self::About(subject, Says::Compares(value) | Says::Is(value) | Says::Remains(value)) => {
+                Some(Condition::Level(subject.clone(), value.clone()))
+            }
+            Self::About(Expr::Signal(signal), Says::Changes(from, to)) => {
+                Some(Condition::Edge { signal: *signal, from: from.clone(), to: to.clone() })
+            }
             Self::About(..) => None,
             Self::Holds(condition) => Some(condition.clone()),
             Self::Not(inner) if matches!(**inner, Self::About(_, Says::Changes(..))) => None,
@@ -121,7 +119,9 @@ impl Claim {
     }
 
     fn demands(&self, negated: bool, signals: &Signals) -> Option<Vec<Response>> {
-        let each = |parts: &[Self]| parts.iter().map(|part| part.demands(negated, signals)).collect::<Option<Vec<_>>>().map(|all| all.concat());
+        let each = |parts: &[Self]| {
+            parts.iter().map(|part| part.demands(negated, signals)).collect::<Option<Vec<_>>>().map(|all| all.concat())
+        };
         match self {
             Self::About(Expr::Signal(signal), says) => Some(vec![Response::Signal(*signal, demand(says, negated)?)]),
             Self::Not(inner) => inner.demands(!negated, signals),
@@ -130,8 +130,12 @@ impl Claim {
             Self::All(parts) => each(parts),
             Self::Holds(Condition::State(state)) => Some(vec![Response::State(state.clone(), !negated)]),
             Self::Holds(Condition::Not(inner)) => Self::Holds((**inner).clone()).demands(!negated, signals),
-            Self::Holds(Condition::All(parts)) if !negated => each(&parts.iter().cloned().map(Self::Holds).collect::<Vec<_>>()),
-            Self::Holds(Condition::Level(Expr::Signal(signal), value)) if signals[*signal].direction != Some(Direction::In) => {
+            Self::Holds(Condition::All(parts)) if !negated => {
+                each(&parts.iter().cloned().map(Self::Holds).collect::<Vec<_>>())
+            }
+            Self::Holds(Condition::Level(Expr::Signal(signal), value))
+                if signals[*signal].direction != Some(Direction::In) =>
+            {
                 Self::of(*signal, Says::Is(value.clone())).demands(negated, signals)
             }
             _ => None,
@@ -142,7 +146,9 @@ impl Claim {
 fn demand(says: &Says, negated: bool) -> Option<Demand> {
     Some(match (says.clone(), negated) {
         (Says::Compares(value) | Says::Is(value) | Says::Changes(None, Some(value)), false) => Demand::Is(value),
-        (Says::Compares(bound @ Constraint::Compare(Comparer::Greater | Comparer::Less, _)), true) => Demand::Limit(bound.negated()),
+        (Says::Compares(bound @ Constraint::Compare(Comparer::Greater | Comparer::Less, _)), true) => {
+            Demand::Limit(bound.negated())
+        }
         (Says::Compares(value) | Says::Remains(value), true) => Demand::Is(value.negated()),
         (Says::Is(value) | Says::Changes(_, Some(value)), true) => Demand::Never(value),
         (Says::Changes(Some(from), Some(to)), false) => Demand::Changes(from, to),

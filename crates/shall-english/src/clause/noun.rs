@@ -72,40 +72,79 @@ impl Subject {
 /// Whether a token can be no part of a noun phrase.
 pub(crate) fn ends_noun(tokens: &[Token], at: usize) -> bool {
     const CLASSES: [&str; 12] = [
-        "modal", "be", "have", "do", "negation", "marker.if", "marker.when", "marker.while", "marker.unless", "marker.until", "and", "or",
+        "modal",
+        "be",
+        "have",
+        "do",
+        "negation",
+        "marker.if",
+        "marker.when",
+        "marker.while",
+        "marker.unless",
+        "marker.until",
+        "and",
+        "or",
     ];
     let Some(token) = tokens.get(at) else { return true };
     let has_unit = token.quantity.is_some_and(|quantity| quantity.unit.is_some());
-    let is_grammar = || CLASSES.iter().any(|class| tokens.phrase(at, class).is_some()) || ["then", "than", "otherwise", "else", "only", "which", "may"].contains(&tokens.word(at));
+    let is_grammar = || {
+        CLASSES.iter().any(|class| tokens.phrase(at, class).is_some())
+            || ["then", "than", "otherwise", "else", "only", "which", "may"].contains(&tokens.word(at))
+    };
     token.words.is_empty() || has_unit || (!token.quoted && is_grammar())
 }
 
 /// A preposition belongs to a noun phrase only in the manner of "lamp on the left" and "state of charge".
 fn joins_noun(tokens: &[Token], at: usize) -> bool {
     let word = tokens.word(at);
-    !tokens[at].is("preposition")
+    let is_stray_article =
+        tokens[at].is("determiner") && at > 0 && tokens[at - 1].is_word() && !tokens[at - 1].is("preposition");
+    !(tokens[at].is("preposition") || is_stray_article)
         || ["of", "over", "under", "outside", "inside"].contains(&word)
         || (["on", "at", "in", "for", "from", "to"].contains(&word) && tokens.word(at + 1) == "the")
-        || (["to", "for"].contains(&word) && at > 0 && tokens[at - 1].words.last().is_some_and(|head| head.is("commanded") || head.is("device")) && !ends_noun(tokens, at + 2))
-        || (word == "on" && tokens.get(at + 1).is_some_and(|next| next.words.last().is_some_and(|word| word.is("device") || word.is("commanded"))))
+        || (["to", "for"].contains(&word)
+            && at > 0
+            && tokens[at - 1].words.last().is_some_and(|head| head.is("commanded") || head.is("device"))
+            && !ends_noun(tokens, at + 2))
+        || (word == "on"
+            && tokens
+                .get(at + 1)
+                .is_some_and(|next| next.words.last().is_some_and(|word| word.is("device") || word.is("commanded"))))
 }
 
 impl Parser<'_> {
     /// Every noun phrase that begins at a position, whether or not it refers to anything, shortest first.
     pub(super) fn nouns(&self, at: usize) -> Vec<Parse<Noun>> {
         let tokens = self.tokens;
-        let quantifiers = [("quantifier.none", Quantifier::None), ("quantifier.all", if tokens.word(at) == "both" { Quantifier::Both } else { Quantifier::All }), ("quantifier.any", Quantifier::Any)];
-        let quantified = quantifiers.into_iter().find_map(|(class, quantifier)| Some((tokens.phrase(at, class)?, Some(quantifier))));
-        let determined = tokens.phrase(at, "determiner").map(|end| (end, tokens.any_of(at, &["a", "an"]).map(|_| Quantifier::Some)));
+        let quantifiers = [
+            ("quantifier.none", Quantifier::None),
+            ("quantifier.all", if tokens.word(at) == "both" { Quantifier::Both } else { Quantifier::All }),
+            ("quantifier.any", Quantifier::Any),
+        ];
+        let quantified =
+            quantifiers.into_iter().find_map(|(class, quantifier)| Some((tokens.phrase(at, class)?, Some(quantifier))));
+        let determined =
+            tokens.phrase(at, "determiner").map(|end| (end, tokens.any_of(at, &["a", "an"]).map(|_| Quantifier::Some)));
         // A signal may be called `A`.
-        let is_named = tokens.get(at).is_some_and(|token| token.text.len() == 1 && self.lexicon.exactly(&token.text).iter().any(|referent| self.is_spelt(referent, &token.text)));
-        let starts = quantified.or(determined).into_iter().chain((is_named || quantified.or(determined).is_none() || quantified.is_some_and(|(end, _)| end == at + 1)).then_some((at, None)));
+        let is_named = tokens.get(at).is_some_and(|token| {
+            token.text.len() == 1
+                && self.lexicon.exactly(&token.text).iter().any(|referent| self.is_spelt(referent, &token.text))
+        });
+        let starts = quantified.or(determined).into_iter().chain(
+            (is_named || quantified.or(determined).is_none() || quantified.is_some_and(|(end, _)| end == at + 1))
+                .then_some((at, None)),
+        );
         let mut nouns = Vec::new();
         for (start, quantifier) in starts {
-            let is_inside = |&end: &usize| !ends_noun(tokens, end - 1) && joins_noun(tokens, end - 1);
+            let is_inside = |&end: &usize| {
+                !ends_noun(tokens, end - 1) && (joins_noun(tokens, end - 1) || (end == start + 1 && is_named))
+            };
             for end in (start + 1..=start + MAX_NOUN_TOKENS).take_while(is_inside) {
                 let last = &tokens[end - 1];
-                if ((last.is("preposition") && !["inside", "outside"].contains(&last.lower.as_str())) || last.is("determiner")) && !(is_named && end == at + 1) {
+                if ((last.is("preposition") && !["inside", "outside"].contains(&last.lower.as_str()))
+                    || last.is("determiner"))
+                    && !(is_named && end == at + 1)
+                {
                     continue;
                 }
                 nouns.push(Parse::new(self.noun(&tokens[start..end], quantifier), end, 0));
@@ -119,22 +158,48 @@ impl Parser<'_> {
     }
 
     fn noun(&self, tokens: &[Token], quantifier: Option<Quantifier>) -> Noun {
-        let is_filler = |token: &&Token| !token.is_identifier() && token.words.iter().all(|word| word.is("generic") || word.lower == "frame" || word.lower == "bus");
-        let telling: Vec<_> = if tokens.len() == 1 { tokens.iter().collect() } else { tokens.iter().filter(|token| !is_filler(token)).collect() };
-        let glossed = tokens.last().and_then(|last| last.gloss.clone()).filter(|gloss| !self.lexicon.exactly(gloss).is_empty());
+        let is_filler = |token: &&Token| {
+            !token.is_identifier()
+                && token.words.iter().all(|word| word.is("generic") || word.lower == "frame" || word.lower == "bus")
+        };
+        let telling: Vec<_> = if tokens.len() == 1 {
+            tokens.iter().collect()
+        } else {
+            tokens.iter().filter(|token| !is_filler(token)).collect()
+        };
+        let glossed =
+            tokens.last().and_then(|last| last.gloss.clone()).filter(|gloss| !self.lexicon.exactly(gloss).is_empty());
         let name = match telling[..] {
             _ if glossed.is_some() => glossed.map(|gloss| (gloss, true)),
-            [only] if only.is_identifier() || (only.text.len() == 1 && only.is_word()) || tokens.len() == 1 => Some((only.text.clone(), only.is_identifier() || only.text.len() == 1)),
+            [only] if only.is_identifier() || (only.text.len() == 1 && only.is_word()) || tokens.len() == 1 => {
+                Some((only.text.clone(), only.is_identifier() || only.text.len() == 1))
+            }
             [.., last] if last.is_identifier() => Some((last.text.clone(), false)),
             _ => None,
         };
-        let is_place = |&at: &usize| ["in", "of", "outside", "inside"].contains(&tokens.word(at)) && tokens.word(at + 1) == "the";
-        let is_whole_system = tokens.last().is_some_and(|last| ["vehicle", "car", "system", "machine", "device"].contains(&last.lower.as_str()));
-        let place = (1..tokens.len()).rfind(is_place).filter(|_| is_whole_system).map(|at| words_of(&tokens[..at]).len());
+        let is_place =
+            |&at: &usize| ["in", "of", "outside", "inside"].contains(&tokens.word(at)) && tokens.word(at + 1) == "the";
+        let is_whole_system = tokens
+            .last()
+            .is_some_and(|last| ["vehicle", "car", "system", "machine", "device"].contains(&last.lower.as_str()));
+        let place =
+            (1..tokens.len()).rfind(is_place).filter(|_| is_whole_system).map(|at| words_of(&tokens[..at]).len());
         // In "the lamp on the left", "on" is no state.
         let is_kept = |&(at, _): &(usize, &Token)| !(tokens.word(at) == "on" && tokens.word(at + 1) == "the");
-        let words = tokens.iter().enumerate().filter(is_kept).flat_map(|(_, token)| token.words.iter().cloned()).collect::<Vec<_>>();
-        Noun { place: place.filter(|&at| at < words.len()), words, name, quantifier, span: span_of(tokens), referents: Rc::default() }
+        let words = tokens
+            .iter()
+            .enumerate()
+            .filter(is_kept)
+            .flat_map(|(_, token)| token.words.iter().cloned())
+            .collect::<Vec<_>>();
+        Noun {
+            place: place.filter(|&at| at < words.len()),
+            words,
+            name,
+            quantifier,
+            span: span_of(tokens),
+            referents: Rc::default(),
+        }
     }
 
     /// What a noun can refer to.
@@ -156,7 +221,10 @@ impl Parser<'_> {
         if is_whole {
             // An identifier is one name. It may be misspelt, but it is no loose description of another.
             let is_declared = |referent: &Referent| matches!(referent, Referent::Signals(ids) if ids.iter().all(|&id| !lexicon.signals[id].learnt && lexicon.word_count(id) == noun.words.len()));
-            found.retain(|(referent, cost)| matches!(referent, Referent::Label(_)) || (*cost < VAGUE && (is_declared(referent) || matches!(referent, Referent::Condition(_)))));
+            found.retain(|(referent, cost)| {
+                matches!(referent, Referent::Label(_))
+                    || (*cost < VAGUE && (is_declared(referent) || matches!(referent, Referent::Condition(_))))
+            });
         }
         let is_described = |referent: &Referent| matches!(referent, Referent::Signals(ids) if noun.words.iter().all(|word| word.is("generic") || ids.iter().all(|&id| lexicon.describes(id, word))));
         let is_allowed = |referent: &Referent| role == Role::Condition || !self.is_input(referent);
@@ -164,17 +232,26 @@ impl Parser<'_> {
             let cost = if is_allowed(&referent) { 0 } else { VAGUE + 8 };
             (referent, cost)
         }));
-        found.extend(self.families(noun, &noun.words, role).into_iter().map(|family| (Referent::Signals(family), VAGUE - 1)));
+        found.extend(
+            self.families(noun, &noun.words, role).into_iter().map(|family| (Referent::Signals(family), VAGUE - 1)),
+        );
         if noun.quantifier == Some(Quantifier::Both) {
             found.retain(|(referent, _)| !matches!(referent, Referent::Signals(ids) if ids.len() == 1));
         }
         // "the voltage in the vehicle" is the voltage.
         if let Some(at) = noun.place.filter(|_| found.is_empty()) {
-            found = lexicon.referents(&noun.words[..at], role).into_iter().map(|(referent, cost)| (referent, cost + 3)).collect();
+            found = lexicon
+                .referents(&noun.words[..at], role)
+                .into_iter()
+                .map(|(referent, cost)| (referent, cost + 3))
+                .collect();
         }
         // "an activated lamp is switched off" is about the lamp.
         if let [first, rest @ ..] = &noun.words[..]
-            && found.is_empty() && role == Role::Response && !rest.is_empty() && polarity(std::slice::from_ref(first)) == Some(true)
+            && found.is_empty()
+            && role == Role::Response
+            && !rest.is_empty()
+            && polarity(std::slice::from_ref(first)) == Some(true)
         {
             found = lexicon.referents(rest, role).into_iter().map(|(referent, cost)| (referent, cost + 6)).collect();
         }
@@ -184,7 +261,8 @@ impl Parser<'_> {
     /// The groups of signals that a noun with these words means each, or any, of.
     pub(super) fn families(&self, noun: &Noun, words: &[Word], role: Role) -> Vec<Vec<SignalId>> {
         let is_plural = noun.words.last().is_some_and(|head| head.lower.ends_with('s') && !head.stem.ends_with('s'));
-        let is_quantified = noun.quantifier.is_some_and(|quantifier| quantifier != Quantifier::Some || role == Role::Condition);
+        let is_quantified =
+            noun.quantifier.is_some_and(|quantifier| quantifier != Quantifier::Some || role == Role::Condition);
         if !(is_quantified || (is_plural && role == Role::Response)) {
             return Vec::new();
         }
@@ -203,8 +281,10 @@ impl Parser<'_> {
         let settle = |rivals: &[Parse<Claim>]| {
             let best = &rivals[0];
             // Among vague readings, a better label does not make a better signal.
-            let is_tied = |other: &&Parse<Claim>| other.cost == best.cost || (best.cost > VAGUE && other.cost <= best.cost + 3);
-            let tied: Vec<_> = rivals.iter().filter(is_tied).filter(|other| other.value.signals() != best.value.signals()).collect();
+            let is_tied =
+                |other: &&Parse<Claim>| other.cost == best.cost || (best.cost > VAGUE && other.cost <= best.cost + 3);
+            let tied: Vec<_> =
+                rivals.iter().filter(is_tied).filter(|other| other.value.signals() != best.value.signals()).collect();
             if tied.is_empty() {
                 return Some(best.clone());
             }
@@ -220,10 +300,17 @@ impl Parser<'_> {
     /// The one signal, or list of signals, that a noun names beyond doubt.
     pub(crate) fn signals_at(&self, at: usize) -> Vec<Parse<Vec<SignalId>>> {
         let for_noun = |noun: Parse<Noun>| {
-            let referents = self.referents(&noun.value, Role::Condition).into_iter().filter_map(|(referent, cost)| match referent {
-                Referent::Signals(ids) => Some(Parse::new(Claim::All(ids.into_iter().map(|id| Claim::of(id, super::Says::Unchanged)).collect()), noun.end, cost)),
-                _ => None,
-            });
+            let referents =
+                self.referents(&noun.value, Role::Condition).into_iter().filter_map(
+                    |(referent, cost)| match referent {
+                        Referent::Signals(ids) => Some(Parse::new(
+                            Claim::All(ids.into_iter().map(|id| Claim::of(id, super::Says::Unchanged)).collect()),
+                            noun.end,
+                            cost,
+                        )),
+                        _ => None,
+                    },
+                );
             self.untied(referents.collect(), &noun.value).pop().map(|parse| parse.map(|claim| claim.signals()))
         };
         self.nouns(at).into_iter().filter_map(for_noun).collect()
@@ -236,21 +323,32 @@ impl Parser<'_> {
         }
         let tokens = self.tokens;
         let mut found = self.computed_subjects(at);
-        let starts = [(at, false)].into_iter().chain(tokens.any_of(at, &["both", "either", "neither"]).map(|start| (start, tokens.word(at) == "neither")));
+        let starts = [(at, false)].into_iter().chain(
+            tokens.any_of(at, &["both", "either", "neither"]).map(|start| (start, tokens.word(at) == "neither")),
+        );
         for (start, none) in starts {
             let mut lists: Vec<(Vec<Noun>, Option<bool>, usize)> = vec![(Vec::new(), None, start)];
             while let Some((nouns, any, from)) = lists.pop().filter(|_| found.len() < MAX_SUBJECTS) {
                 for noun in self.nouns(from) {
                     let nouns = [&nouns[..], &[noun.value]].concat();
                     if (nouns.len() == 1 && start == at) || (any.is_some() && (none || tokens.word(at) != "neither")) {
-                        let subject = Subject { nouns: self.with_shared_head(nouns.clone()), any: any == Some(true), none, computed: None };
+                        let subject = Subject {
+                            nouns: self.with_shared_head(nouns.clone()),
+                            any: any == Some(true),
+                            none,
+                            computed: None,
+                        };
                         found.push(Parse::new(subject, noun.end, 0));
                     }
                     let joint = tokens.skip_any(noun.end, &[","]);
-                    let words = [("or", true), ("and", false)].into_iter().find_map(|(class, is_or)| Some((tokens.phrase(joint, class)?, is_or)));
+                    let words = [("or", true), ("and", false)]
+                        .into_iter()
+                        .find_map(|(class, is_or)| Some((tokens.phrase(joint, class)?, is_or)));
                     match words {
                         _ if nouns.len() == 8 => {}
-                        Some((end, is_or)) if any.is_none_or(|any| any == is_or) && tokens.word(joint) != "but" => lists.push((nouns, Some(is_or), end)),
+                        Some((end, is_or)) if any.is_none_or(|any| any == is_or) && tokens.word(joint) != "but" => {
+                            lists.push((nouns, Some(is_or), end))
+                        }
                         None if joint > noun.end && any.is_none() => lists.push((nouns, None, joint)),
                         _ => {}
                     }
@@ -264,14 +362,19 @@ impl Parser<'_> {
 
     /// In "the left and right lamps" and "the low or high beam", the first noun shares the rest of the last.
     fn with_shared_head(&self, mut nouns: Vec<Noun>) -> Vec<Noun> {
-        let Some(last) = nouns.last().cloned().filter(|last| nouns.len() > 1 && last.words.len() > 1) else { return nouns };
+        let Some(last) = nouns.last().cloned().filter(|last| nouns.len() > 1 && last.words.len() > 1) else {
+            return nouns;
+        };
         let is_modifier = |word: &Word| word.is("position") || word.opposites().next().is_some();
         for noun in nouns.iter_mut().rev().skip(1) {
-            let is_fragment = noun.words.iter().all(is_modifier) || self.referents(noun, Role::Condition).iter().all(|(_, cost)| *cost >= VAGUE);
+            let is_fragment = noun.words.iter().all(is_modifier)
+                || self.referents(noun, Role::Condition).iter().all(|(_, cost)| *cost >= VAGUE);
             let joined = |from: usize| [&noun.words[..], &last.words[from..]].concat();
             let mut longer = (1..last.words.len()).map(joined);
             let most = if noun.words.iter().all(is_modifier) { VAGUE + 1 } else { VAGUE - 1 };
-            if let Some(words) = longer.find(|words| is_fragment && self.lexicon.referents(words, Role::Condition).iter().any(|(_, cost)| *cost <= most)) {
+            if let Some(words) = longer.find(|words| {
+                is_fragment && self.lexicon.referents(words, Role::Condition).iter().any(|(_, cost)| *cost <= most)
+            }) {
                 *noun = Noun { words, name: None, place: None, referents: Rc::default(), ..noun.clone() };
             }
         }
@@ -281,29 +384,57 @@ impl Parser<'_> {
     /// "the difference between A and B", "the magnitude of A", `A - B`.
     fn computed_subjects(&self, at: usize) -> Vec<Parse<Subject>> {
         let tokens = self.tokens;
-        let single = |at: usize| self.signals_at(at).into_iter().filter_map(|ids| Some(Parse::new(Expr::Signal(*ids.value.first().filter(|_| ids.value.len() == 1)?), ids.end, ids.cost)));
+        let single = |at: usize| {
+            self.signals_at(at).into_iter().filter_map(|ids| {
+                Some(Parse::new(Expr::Signal(*ids.value.first().filter(|_| ids.value.len() == 1)?), ids.end, ids.cost))
+            })
+        };
         let abs = |value: Expr| Expr::Apply(Operator::Abs, vec![value]);
-        let mut found: Vec<Parse<Expr>> = tokens.phrase(at, "magnitude of").into_iter().flat_map(single).map(|value| value.map(abs)).collect();
-        let has_sign = (at..tokens.len()).take(8).take_while(|&at| Comparer::parse(tokens.word(at)).is_none()).any(|at| ["-", "+", "minus", "plus"].contains(&tokens.word(at)));
+        let mut found: Vec<Parse<Expr>> =
+            tokens.phrase(at, "magnitude of").into_iter().flat_map(single).map(|value| value.map(abs)).collect();
+        let has_sign = (at..tokens.len())
+            .take(8)
+            .take_while(|&at| Comparer::parse(tokens.word(at)).is_none())
+            .any(|at| ["-", "+", "minus", "plus"].contains(&tokens.word(at)));
         let leads = [("difference of", &["and"][..], Operator::Subtract), ("sum of", &["and"], Operator::Add)];
-        let worded = leads.into_iter().filter_map(|(class, joints, operator)| Some((tokens.phrase(at, class)?, joints, operator)));
-        let signed = [(at, &["-", "minus"][..], Operator::Subtract), (at, &["+", "plus"], Operator::Add)].into_iter().filter(|_| has_sign);
+        let worded = leads
+            .into_iter()
+            .filter_map(|(class, joints, operator)| Some((tokens.phrase(at, class)?, joints, operator)));
+        let signed = [(at, &["-", "minus"][..], Operator::Subtract), (at, &["+", "plus"], Operator::Add)]
+            .into_iter()
+            .filter(|_| has_sign);
         for (start, joints, operator) in worded.chain(signed) {
             for left in single(start) {
                 for right in tokens.any_of(left.end, joints).into_iter().flat_map(single) {
                     let value = Expr::Apply(operator, vec![left.value.clone(), right.value]);
-                    found.push(Parse::new(if start > at && operator == Operator::Subtract { abs(value) } else { value }, right.end, left.cost + right.cost));
+                    found.push(Parse::new(
+                        if start > at && operator == Operator::Subtract { abs(value) } else { value },
+                        right.end,
+                        left.cost + right.cost,
+                    ));
                 }
             }
         }
-        found.into_iter().map(|value| value.map(|value| Subject { nouns: Vec::new(), any: false, none: false, computed: Some(value) })).collect()
+        found
+            .into_iter()
+            .map(|value| {
+                value.map(|value| Subject { nouns: Vec::new(), any: false, none: false, computed: Some(value) })
+            })
+            .collect()
     }
 
     /// The ends of the short phrases with "the" that name no signal.
     pub(super) fn plain_names(&self, at: usize) -> Vec<usize> {
         let tokens = self.tokens;
-        let is_inside = |&end: &usize| tokens.word(at) == "the" && !ends_noun(tokens, end - 1) && !tokens[end - 1].is("preposition");
-        let names_nothing = |&end: &usize| self.lexicon.referents(&words_of(&tokens[at + 1..end]), Role::Condition).iter().all(|(_, cost)| *cost >= VAGUE);
+        let is_inside = |&end: &usize| {
+            tokens.word(at) == "the" && !ends_noun(tokens, end - 1) && !tokens[end - 1].is("preposition")
+        };
+        let names_nothing = |&end: &usize| {
+            self.lexicon
+                .referents(&words_of(&tokens[at + 1..end]), Role::Condition)
+                .iter()
+                .all(|(_, cost)| *cost >= VAGUE)
+        };
         (at + 2..=at + 3).take_while(is_inside).filter(names_nothing).collect()
     }
 
@@ -312,15 +443,37 @@ impl Parser<'_> {
     pub(crate) fn agents(&self, at: usize) -> Vec<usize> {
         let tokens = self.tokens;
         let start = tokens.skip(at, "determiner");
-        let is_inside = |&end: &usize| !ends_noun(tokens, end - 1) && !tokens[end - 1].is("preposition") && !tokens[end - 1].is("determiner");
+        let is_inside = |&end: &usize| {
+            !ends_noun(tokens, end - 1) && !tokens[end - 1].is("preposition") && !tokens[end - 1].is("determiner")
+        };
         let is_doer = |&end: &usize| {
             let head = &tokens[end - 1];
-            let is_listed = head.words.last().is_some_and(|word| VOCABULARY.has("agent", &word.lower)) || self.lexicon.is_node(&head.lower);
-            let is_acronym = (2..=6).contains(&head.text.len()) && head.is_word() && !head.text.contains(char::is_lowercase);
-            let is_proper = start > at && tokens[start..end].iter().all(|token| token.text.starts_with(char::is_uppercase));
+            let is_listed = head.words.last().is_some_and(|word| VOCABULARY.has("agent", &word.lower))
+                || self.lexicon.is_node(&head.lower);
+            let is_acronym =
+                (2..=6).contains(&head.text.len()) && head.is_word() && !head.text.contains(char::is_lowercase);
+            let is_proper =
+                start > at && tokens[start..end].iter().all(|token| token.text.starts_with(char::is_uppercase));
             let is_modal_next = tokens.phrase(end, "modal").is_some() && start > at && tokens.word(at) == "the";
-            let names_signal = || self.lexicon.exactly(&head.text).len() + self.lexicon.referents(&words_of(&tokens[start..end]), Role::Condition).iter().filter(|(_, cost)| *cost < VAGUE).count() > 0;
-            let is_event = || tokens[start..end].iter().any(|token| !VOCABULARY.verb(&token.lower).is_empty() || token.words.iter().any(|word| word.is("essential") || word.is("device") || word.is("commanded")));
+            let names_signal = || {
+                self.lexicon.exactly(&head.text).len()
+                    + self
+                        .lexicon
+                        .referents(&words_of(&tokens[start..end]), Role::Condition)
+                        .iter()
+                        .filter(|(_, cost)| *cost < VAGUE)
+                        .count()
+                    > 0
+            };
+            let is_event = || {
+                tokens[start..end].iter().any(|token| {
+                    !VOCABULARY.verb(&token.lower).is_empty()
+                        || token
+                            .words
+                            .iter()
+                            .any(|word| word.is("essential") || word.is("device") || word.is("commanded"))
+                })
+            };
             is_listed || ((is_acronym || is_proper || (is_modal_next && !is_event())) && !names_signal())
         };
         (start + 1..=start + 5).take_while(is_inside).filter(is_doer).collect()

@@ -29,14 +29,20 @@ impl Parser<'_> {
     fn duration(&self, at: usize) -> Option<(Duration, usize)> {
         let tokens = self.tokens;
         let time = |quantity: Quantity| Duration::new(quantity.value, quantity.unit?);
-        let worded = |at: usize, value| Some((time(Quantity { value, unit: Unit::named(tokens.word(at)).filter(|_| tokens.word(at).len() > 3) })?, at + 1));
+        let worded = |at: usize, value| {
+            Some((
+                time(Quantity { value, unit: Unit::named(tokens.word(at)).filter(|_| tokens.word(at).len() > 3) })?,
+                at + 1,
+            ))
+        };
         match (tokens.word(at), tokens.word(at + 1)) {
             ("half", "a" | "an") => worded(at + 2, Num::ratio(1, 2)),
             ("a" | "an", _) if let Some(found) = worded(at + 1, Num::ONE) => Some(found),
             _ if let Some(found) = self.quantity(at).and_then(time) => Some((found, at + 1)),
             _ => {
                 let start = tokens.skip(at, "determiner");
-                word_runs(tokens, start, 4).find_map(|end| Some((time(self.lexicon.constant(&words_of(&tokens[start..end]))?.1)?, end)))
+                word_runs(tokens, start, 4)
+                    .find_map(|end| Some((time(self.lexicon.constant(&words_of(&tokens[start..end]))?.1)?, end)))
             }
         }
     }
@@ -62,24 +68,40 @@ impl Parser<'_> {
     }
 
     fn bound(&self, at: usize) -> Option<(Bound, usize)> {
-        let classes = [("compare.at least", Bound::AtLeast), ("compare.at most", Bound::AtMost), ("compare.greater", Bound::MoreThan), ("compare.less", Bound::LessThan)];
-        let no_longer = (["no", "not"].contains(&self.tokens.word(at)) && self.tokens.word(at + 1) == "longer").then(|| (Bound::AtMost, self.tokens.skip_any(at + 2, &["than"])));
-        no_longer.or_else(|| classes.into_iter().find_map(|(class, bound)| Some((bound, self.tokens.phrase(at, class)?))))
+        let classes = [
+            ("compare.at least", Bound::AtLeast),
+            ("compare.at most", Bound::AtMost),
+            ("compare.greater", Bound::MoreThan),
+            ("compare.less", Bound::LessThan),
+        ];
+        let no_longer = (["no", "not"].contains(&self.tokens.word(at)) && self.tokens.word(at + 1) == "longer")
+            .then(|| (Bound::AtMost, self.tokens.skip_any(at + 2, &["than"])));
+        no_longer
+            .or_else(|| classes.into_iter().find_map(|(class, bound)| Some((bound, self.tokens.phrase(at, class)?))))
     }
 
     /// Every phrase of time that begins at a position.
     pub(crate) fn times(&self, at: usize) -> Vec<Parse<Time>> {
         let tokens = self.tokens;
-        let mut found: Vec<_> = tokens.phrase(at, "immediately").map(|end| Parse::new(Time::Immediately, end, 0)).into_iter().collect();
-        let near = tokens.iter().skip(at).take(10).any(|token| token.quantity.is_some() || ["second", "minute", "hour"].contains(&token.lower.as_str()));
+        let mut found: Vec<_> =
+            tokens.phrase(at, "immediately").map(|end| Parse::new(Time::Immediately, end, 0)).into_iter().collect();
+        let near = tokens
+            .iter()
+            .skip(at)
+            .take(10)
+            .any(|token| token.quantity.is_some() || ["second", "minute", "hour"].contains(&token.lower.as_str()));
         if !near && !self.lexicon.has_constants() {
             return found;
         }
         for start in tokens.phrases(at, "time.within") {
             let start = self.bound(start).filter(|(bound, _)| bound.is_brief()).map_or(start, |(_, end)| end);
-            found.extend(self.duration(start).map(|(time, end)| Parse::new(Time::Within(time), tokens.skip(end, "time.latest"), 0)));
+            found.extend(
+                self.duration(start)
+                    .map(|(time, end)| Parse::new(Time::Within(time), tokens.skip(end, "time.latest"), 0)),
+            );
         }
-        for (time, tolerance, end) in tokens.phrases(at, "time.after").filter_map(|start| self.tolerant_duration(start)) {
+        for (time, tolerance, end) in tokens.phrases(at, "time.after").filter_map(|start| self.tolerant_duration(start))
+        {
             found.push(match tokens.phrase(end, "time.latest") {
                 Some(end) => Parse::new(Time::Within(time), end, 0),
                 None => Parse::new(Time::After(time, tolerance), tokens.skip(end, "time.after.trail"), 0),
@@ -88,18 +110,27 @@ impl Parser<'_> {
         let outer = self.bound(tokens.skip_any(at, &["of"]));
         for start in tokens.phrases(outer.map_or(at, |(_, end)| end), "time.for").chain(outer.map(|(_, end)| end)) {
             let inner = self.bound(start).filter(|_| outer.is_none());
-            let Some((time, tolerance, end)) = self.tolerant_duration(inner.map_or(start, |(_, end)| end)) else { continue };
-            let trails = [("or more", Bound::AtLeast), ("or less", Bound::AtMost)].into_iter().find_map(|(class, bound)| Some((bound, tokens.phrase(end, class)?)));
+            let Some((time, tolerance, end)) = self.tolerant_duration(inner.map_or(start, |(_, end)| end)) else {
+                continue;
+            };
+            let trails = [("or more", Bound::AtLeast), ("or less", Bound::AtMost)]
+                .into_iter()
+                .find_map(|(class, bound)| Some((bound, tokens.phrase(end, class)?)));
             let bound = outer.or(inner).or(trails).map(|(bound, _)| bound);
             // With no "for", "at most 100 ms after" is a deadline, and "longer than 2 s" a duration.
             let is_remark = ["max", "maximum"].contains(&tokens.word(at)) && end == tokens.len();
-            let is_deadline = outer.is_some_and(|(bound, after)| bound.is_brief() && after == start) && (is_remark || tokens.phrase(end, "time.of").is_some());
+            let is_deadline = outer.is_some_and(|(bound, after)| bound.is_brief() && after == start)
+                && (is_remark || tokens.phrase(end, "time.of").is_some());
             let time = if is_deadline { Time::Within(time) } else { Time::For(bound, time, tolerance) };
             found.push(Parse::new(time, trails.map_or(end, |(_, end)| end), u32::from(outer.is_some())));
         }
         if let Some((time, tolerance, end)) = self.tolerant_duration(at) {
-            found.extend(tokens.phrase(end, "time.after.trail").map(|end| Parse::new(Time::After(time, tolerance), end, 0)));
-            found.extend(tokens.any_of(end, &["after", "following"]).map(|_| Parse::new(Time::Bare(time, tolerance), end, 0)));
+            found.extend(
+                tokens.phrase(end, "time.after.trail").map(|end| Parse::new(Time::After(time, tolerance), end, 0)),
+            );
+            found.extend(
+                tokens.any_of(end, &["after", "following"]).map(|_| Parse::new(Time::Bare(time, tolerance), end, 0)),
+            );
         }
         found
     }
@@ -109,14 +140,18 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let quantity = self.quantity(at)?;
         let (tolerance, end) = self.tolerance(at + 1).map_or((None, at + 1), |(tolerance, end)| (Some(tolerance), end));
-        let per = tokens.phrase(end, "flash.per").and_then(|unit| Some((Duration::new(Num::ONE, Unit::named(tokens.word(unit))?)?.seconds(), unit + 1)));
+        let per = tokens
+            .phrase(end, "flash.per")
+            .and_then(|unit| Some((Duration::new(Num::ONE, Unit::named(tokens.word(unit))?)?.seconds(), unit + 1)));
         let in_hertz = |value: Num| match per {
             Some((seconds, _)) => value.over(seconds),
             None => hertz(Quantity { value, unit: quantity.unit.or(tolerance.and_then(|tolerance| tolerance.unit)) }),
         };
         let rate = in_hertz(quantity.value).filter(|rate| *rate > Num::ZERO)?;
         let is_share = |tolerance: &Quantity| tolerance.unit.is_some_and(|unit| unit.symbol() == "%");
-        let tolerance = tolerance.and_then(|tolerance| if is_share(&tolerance) { Some(tolerance.value.percent_of(rate)) } else { in_hertz(tolerance.value) });
+        let tolerance = tolerance.and_then(|tolerance| {
+            if is_share(&tolerance) { Some(tolerance.value.percent_of(rate)) } else { in_hertz(tolerance.value) }
+        });
         Some((rate, tolerance.filter(|tolerance| *tolerance > Num::ZERO), per.map_or(end, |(_, end)| end)))
     }
 
@@ -124,7 +159,9 @@ impl Parser<'_> {
     pub(crate) fn flashing_part(&self, at: usize, flashing: &mut Flashing) -> Option<usize> {
         let tokens = self.tokens;
         let positive = |at: usize| self.quantity(at).map(|quantity| quantity.value).filter(|value| *value > Num::ZERO);
-        if let Some((rate, tolerance, end)) = tokens.phrases(at, "flash.rate").chain([at]).find_map(|start| self.rate(start)) {
+        if let Some((rate, tolerance, end)) =
+            tokens.phrases(at, "flash.rate").chain([at]).find_map(|start| self.rate(start))
+        {
             (flashing.rate, flashing.tolerance) = (Some(rate), tolerance);
             return Some(end);
         }
@@ -132,22 +169,36 @@ impl Parser<'_> {
             flashing.rate = Some(Num::ONE.over(period.seconds())?);
             return Some(end);
         }
-        if let Some(start) = tokens.phrases(at, "flash.ratio").chain(tokens.phrase(at, "flash.rate")).find(|&start| tokens.word(start + 1) == ":") {
+        if let Some(start) = tokens
+            .phrases(at, "flash.ratio")
+            .chain(tokens.phrase(at, "flash.rate"))
+            .find(|&start| tokens.word(start + 1) == ":")
+        {
             flashing.ratio = Some((positive(start)?, positive(start + 2)?));
-            return Some(tokens.phrases(start + 3, "flash.ratio").find(|&end| tokens.word(end - 1) == "ratio").unwrap_or(start + 3));
+            return Some(
+                tokens
+                    .phrases(start + 3, "flash.ratio")
+                    .find(|&end| tokens.word(end - 1) == "ratio")
+                    .unwrap_or(start + 3),
+            );
         }
         if let Some(end) = tokens.phrase(at, "flash.even") {
             flashing.ratio = Some((Num::ONE, Num::ONE));
             return Some(end);
         }
         let lead = tokens.skip_any(tokens.skip_any(at, &["with", "at"]), &["a"]);
-        let duty = tokens.phrase(at, "flash.duty").map(|start| (start, start + 1)).or_else(|| Some((lead, tokens.phrase(lead + 1, "flash.duty")?)));
+        let duty = tokens
+            .phrase(at, "flash.duty")
+            .map(|start| (start, start + 1))
+            .or_else(|| Some((lead, tokens.phrase(lead + 1, "flash.duty")?)));
         if let Some((ratio, end)) = duty.and_then(|(number, end)| Some((self.duty(number)?, end))) {
             flashing.ratio = Some(ratio);
             return Some(end);
         }
         if let Some((bright, end)) = self.duration(lead).filter(|(_, end)| tokens.word(*end) == "on") {
-            let (dark, end) = self.duration(tokens.skip_any(end + 1, &[",", "and", "/"])).filter(|(_, end)| tokens.word(*end) == "off")?;
+            let (dark, end) = self
+                .duration(tokens.skip_any(end + 1, &[",", "and", "/"]))
+                .filter(|(_, end)| tokens.word(*end) == "off")?;
             let smaller = bright.min(dark).seconds();
             flashing.ratio = Some((bright.seconds().over(smaller)?, dark.seconds().over(smaller)?));
             flashing.rate = flashing.rate.or(Num::ONE.over((bright + dark).seconds()));
@@ -159,7 +210,10 @@ impl Parser<'_> {
             "twice" => (Num::int(2), start + 1),
             _ => (positive(start)?, tokens.phrase(start + 1, "flash.count")?),
         };
-        match tokens.any_of(end, &["per", "a"]).and_then(|unit| Duration::new(Num::ONE, Unit::named(tokens.word(unit))?)) {
+        match tokens
+            .any_of(end, &["per", "a"])
+            .and_then(|unit| Duration::new(Num::ONE, Unit::named(tokens.word(unit))?))
+        {
             Some(period) => {
                 flashing.rate = count.over(period.seconds());
                 Some(end + 2)
@@ -175,11 +229,20 @@ impl Parser<'_> {
     pub(crate) fn flashing_value(&self, at: usize, property: &str) -> Option<Parse<Flashing>> {
         let tokens = self.tokens;
         let positive = |at: usize| self.quantity(at).map(|quantity| quantity.value).filter(|value| *value > Num::ZERO);
-        let start = if tokens.word(at + 1) == "to" && ["bright", "on"].contains(&tokens.word(at)) { at + 3 } else { at };
+        let start =
+            if tokens.word(at + 1) == "to" && ["bright", "on"].contains(&tokens.word(at)) { at + 3 } else { at };
         let (flashing, end) = match property {
-            "ratio" => (Flashing { ratio: Some((positive(start)?, positive(tokens.any_of(start + 1, &[":"])?)?)), ..Flashing::default() }, start + 3),
+            "ratio" => (
+                Flashing {
+                    ratio: Some((positive(start)?, positive(tokens.any_of(start + 1, &[":"])?)?)),
+                    ..Flashing::default()
+                },
+                start + 3,
+            ),
             "cycle" => (Flashing { ratio: Some(self.duty(at)?), ..Flashing::default() }, at + 1),
-            _ => self.rate(at).map(|(rate, tolerance, end)| (Flashing { rate: Some(rate), tolerance, ..Flashing::default() }, end))?,
+            _ => self
+                .rate(at)
+                .map(|(rate, tolerance, end)| (Flashing { rate: Some(rate), tolerance, ..Flashing::default() }, end))?,
         };
         Some(Parse::new(flashing, end, 0))
     }

@@ -47,12 +47,27 @@ impl Parser<'_> {
         let mut starts = vec![at];
         let mut next = 0;
         while let Some(&start) = starts.get(next).filter(|_| next < 8) {
-            let describes = |at: &usize| target.zip(tokens.get(*at)).is_some_and(|(target, token)| {
-                token.is_word() && token.words.iter().all(|word| self.lexicon.describes(target.signal, word) || word.is("device") || word.is("essential") || word.is("implied"))
-            });
-            let described = (start..start + 4).take_while(describes).filter_map(|last| tokens.any_of(last + 1, &["of"]).or(self.quantity(last + 1).map(|_| last + 1)));
+            let describes = |at: &usize| {
+                target.zip(tokens.get(*at)).is_some_and(|(target, token)| {
+                    token.is_word()
+                        && token.words.iter().all(|word| {
+                            self.lexicon.describes(target.signal, word)
+                                || word.is("device")
+                                || word.is("essential")
+                                || word.is("implied")
+                        })
+                })
+            };
+            let described = (start..start + 4)
+                .take_while(describes)
+                .filter_map(|last| tokens.any_of(last + 1, &["of"]).or(self.quantity(last + 1).map(|_| last + 1)));
             let is_named = tokens.get(start).is_some_and(|token| token.text == "A");
-            let new: Vec<_> = tokens.phrases(start, "value.lead").filter(|_| !is_named).chain(described).filter(|end| !starts.contains(end)).collect();
+            let new: Vec<_> = tokens
+                .phrases(start, "value.lead")
+                .filter(|_| !is_named)
+                .chain(described)
+                .filter(|end| !starts.contains(end))
+                .collect();
             starts.extend(new);
             next += 1;
         }
@@ -63,10 +78,17 @@ impl Parser<'_> {
     fn value_ends(&self, at: usize, target: Target, is_measure: bool) -> Vec<usize> {
         let tokens = self.tokens;
         let unit = split_words(&self.signal(target).unit);
-        let own_unit = (at + 1..=tokens.len().min(at + 4)).find(|&end| !unit.is_empty() && !tokens[end - 1].words.is_empty() && words_of(&tokens[at..end]) == unit);
+        let own_unit = (at + 1..=tokens.len().min(at + 4))
+            .find(|&end| !unit.is_empty() && !tokens[end - 1].words.is_empty() && words_of(&tokens[at..end]) == unit);
         let describes = |at: &usize| {
-            let is_own = |word| self.lexicon.describes(target.signal, word) || (is_measure && crate::word::Word::is(word, "device"));
-            !ends_noun(tokens, *at) && tokens[*at].is_word() && !tokens[*at].is_identifier() && !tokens[*at].is("preposition") && tokens[*at].words.iter().all(is_own)
+            let is_own = |word| {
+                self.lexicon.describes(target.signal, word) || (is_measure && crate::word::Word::is(word, "device"))
+            };
+            !ends_noun(tokens, *at)
+                && tokens[*at].is_word()
+                && !tokens[*at].is_identifier()
+                && !tokens[*at].is("preposition")
+                && tokens[*at].words.iter().all(is_own)
         };
         let start = own_unit.unwrap_or(at);
         let described = (start..start + 2).take_while(describes).map(|last| last + 1);
@@ -79,8 +101,13 @@ impl Parser<'_> {
         let start = tokens.skip_any(at, &["-", "+", "minus"]);
         let mut quantity = self.quantity(start)?;
         if quantity.unit.is_none() {
-            let next = tokens.phrase(start + 1, "range.to").or(tokens.phrase(start + 1, "tolerance")).map(|next| tokens.skip_any(next, &["-", "+"]));
-            quantity.unit = next.and_then(|next| self.quantity(next)?.unit).filter(|unit| unit.dimension() != "time" && unit.symbol() != "%");
+            let next = tokens
+                .phrase(start + 1, "range.to")
+                .or(tokens.phrase(start + 1, "tolerance"))
+                .map(|next| tokens.skip_any(next, &["-", "+"]));
+            quantity.unit = next
+                .and_then(|next| self.quantity(next)?.unit)
+                .filter(|unit| unit.dimension() != "time" && unit.symbol() != "%");
         }
         if start > at && tokens.word(at) != "+" {
             quantity.value = -quantity.value;
@@ -101,14 +128,21 @@ impl Parser<'_> {
         for end in word_runs(tokens, at, 6).filter(|_| !signal.labels.is_empty()) {
             let raw = tokens[end - 1].raw.map(|raw| signal.physical(raw));
             if let Some((values, cost)) = self.lexicon.label(target.signal, &words_of(&tokens[at..end]))
-                && let Some(&value) = values.iter().find(|&&value| raw.map_or(values.len() == 1, |raw| raw == value || value.is_symbol()))
+                && let Some(&value) =
+                    values.iter().find(|&&value| raw.map_or(values.len() == 1, |raw| raw == value || value.is_symbol()))
             {
                 found.push(Parse::new(Expr::Number(value), end, cost));
             }
         }
         // Nobody has listed the labels of a learnt signal, so a word that looks like one is one.
-        if let Some(token) = tokens.get(at).filter(|token| signal.learnt && token.is_word() && found.is_empty() && !ends_noun(tokens, at)) {
-            let looks_so = token.text.starts_with(char::is_uppercase) || token.is_identifier() || token.quoted || polarity(&token.words).is_some();
+        if let Some(token) = tokens
+            .get(at)
+            .filter(|token| signal.learnt && token.is_word() && found.is_empty() && !ends_noun(tokens, at))
+        {
+            let looks_so = token.text.starts_with(char::is_uppercase)
+                || token.is_identifier()
+                || token.quoted
+                || polarity(&token.words).is_some();
             let value = token.raw.map_or_else(|| Expr::symbol(&token.text), Expr::Number);
             found.extend(looks_so.then(|| Parse::new(value, at + 1, if token.raw.is_some() { 0 } else { 8 })));
         }
@@ -119,15 +153,28 @@ impl Parser<'_> {
         let own = self.signal(target);
         let pick = |ids: Parse<Vec<SignalId>>| {
             // Two lists in one sentence pair up by position.
-            let id = if ids.value.len() == 1 { ids.value[0] } else { *ids.value.get(target.index).filter(|_| ids.value.len() == target.count)? };
+            let id = if ids.value.len() == 1 {
+                ids.value[0]
+            } else {
+                *ids.value.get(target.index).filter(|_| ids.value.len() == target.count)?
+            };
             let other = &self.lexicon.signals[id];
             let scale = match (other.known_unit(), own.known_unit()) {
-                (Some(from), Some(to)) => from.convert(Num::ONE, to).filter(|_| from.convert(Num::ZERO, to) == Some(Num::ZERO))?,
+                (Some(from), Some(to)) => {
+                    from.convert(Num::ONE, to).filter(|_| from.convert(Num::ZERO, to) == Some(Num::ZERO))?
+                }
                 _ => Num::ONE,
             };
-            let value = if scale == Num::ONE { Expr::Signal(id) } else { Expr::binary(Operator::Multiply, Expr::Signal(id), Expr::Number(scale)) };
-            let are_flags = self.lexicon.is_flag(id) && self.lexicon.is_flag(target.signal) && self.tokens[ids.end - 1].is_identifier();
-            let is_alike = (other.labels == own.labels || !(other.enumerated || own.enumerated) || are_flags) && (ids.cost < crate::lexicon::VAGUE || other.unit == own.unit);
+            let value = if scale == Num::ONE {
+                Expr::Signal(id)
+            } else {
+                Expr::binary(Operator::Multiply, Expr::Signal(id), Expr::Number(scale))
+            };
+            let are_flags = self.lexicon.is_flag(id)
+                && self.lexicon.is_flag(target.signal)
+                && self.tokens[ids.end - 1].is_identifier();
+            let is_alike = (other.labels == own.labels || !(other.enumerated || own.enumerated) || are_flags)
+                && (ids.cost < crate::lexicon::VAGUE || other.unit == own.unit);
             (id != target.signal && is_alike).then(|| Parse::new(value, ids.end, ids.cost + 4))
         };
         self.signals_at(at).into_iter().filter_map(pick).collect()
@@ -136,16 +183,35 @@ impl Parser<'_> {
     fn functions(&self, at: usize, target: Target, depth: usize) -> Values {
         let tokens = self.tokens;
         let mut found = Vec::new();
-        for (class, operator) in [("lesser of", Operator::Min), ("greater of", Operator::Max), ("sum of", Operator::Add)] {
+        for (class, operator) in
+            [("lesser of", Operator::Min), ("greater of", Operator::Max), ("sum of", Operator::Add)]
+        {
             let called = tokens.any_of(at, &[operator.symbol()]).and_then(|open| tokens.any_of(open, &["("]));
-            for left in tokens.phrase(at, class).or(called).into_iter().flat_map(|start| self.expressions(start, target, depth + 1)) {
-                for right in tokens.any_of(left.end, &["and", ","]).into_iter().flat_map(|start| self.expressions(start, target, depth + 1)) {
+            for left in tokens
+                .phrase(at, class)
+                .or(called)
+                .into_iter()
+                .flat_map(|start| self.expressions(start, target, depth + 1))
+            {
+                for right in tokens
+                    .any_of(left.end, &["and", ","])
+                    .into_iter()
+                    .flat_map(|start| self.expressions(start, target, depth + 1))
+                {
                     let end = if called.is_some() { tokens.any_of(right.end, &[")"]) } else { Some(right.end) };
-                    found.extend(end.map(|end| Parse::new(Expr::Apply(operator, vec![left.value.clone(), right.value]), end, left.cost + right.cost)));
+                    found.extend(end.map(|end| {
+                        Parse::new(
+                            Expr::Apply(operator, vec![left.value.clone(), right.value]),
+                            end,
+                            left.cost + right.cost,
+                        )
+                    }));
                 }
             }
         }
-        let percent = self.quantity(at).filter(|quantity| quantity.unit.is_some_and(|unit| unit.symbol() == "%") && tokens.word(at + 1) == "of");
+        let percent = self
+            .quantity(at)
+            .filter(|quantity| quantity.unit.is_some_and(|unit| unit.symbol() == "%") && tokens.word(at + 1) == "of");
         let share = match tokens.word(at) {
             "twice" | "double" => Some((Num::int(2), at + 1)),
             "half" => Some((Num::ratio(1, 2), tokens.skip_any(at + 1, &["of"]))),
@@ -153,9 +219,12 @@ impl Parser<'_> {
         };
         if let Some((factor, start)) = share {
             let wholes = self.operands(start, target, depth + 1).into_iter();
-            found.extend(wholes.map(|whole| whole.map(|whole| Expr::binary(Operator::Multiply, whole, Expr::Number(factor)))));
+            found.extend(
+                wholes.map(|whole| whole.map(|whole| Expr::binary(Operator::Multiply, whole, Expr::Number(factor)))),
+            );
         }
-        for inner in tokens.any_of(at, &["("]).into_iter().flat_map(|start| self.expressions(start, target, depth + 1)) {
+        for inner in tokens.any_of(at, &["("]).into_iter().flat_map(|start| self.expressions(start, target, depth + 1))
+        {
             found.extend(tokens.any_of(inner.end, &[")"]).map(|end| Parse { end, ..inner }));
         }
         found
@@ -170,15 +239,23 @@ impl Parser<'_> {
         }
         for start in self.value_starts(at, Some(target)) {
             let mut plain = if target.is_difference { Vec::new() } else { self.labels(start, target) };
-            let number = self.signed(start).and_then(|(quantity, end)| Some((self.in_unit(quantity, target)?, end, quantity.unit.is_some())));
+            let number = self
+                .signed(start)
+                .and_then(|(quantity, end)| Some((self.in_unit(quantity, target)?, end, quantity.unit.is_some())));
             let is_measure = number.is_some_and(|(.., has_unit)| has_unit);
             plain.extend(number.map(|(value, end, _)| Parse::new(Expr::Number(value), end, 1)));
             for value in plain {
-                found.extend(self.value_ends(value.end, target, is_measure).into_iter().map(|end| Parse::new(value.value.clone(), end, value.cost + u32::from(end > value.end))));
+                found.extend(
+                    self.value_ends(value.end, target, is_measure)
+                        .into_iter()
+                        .map(|end| Parse::new(value.value.clone(), end, value.cost + u32::from(end > value.end))),
+                );
             }
             for end in word_runs(tokens, start, 5).filter(|_| self.lexicon.has_constants()) {
                 let constant = self.lexicon.constant(&words_of(&tokens[start..end]));
-                found.extend(constant.and_then(|(name, quantity)| Some(Parse::new(Expr::Named(name.to_owned(), self.in_unit(quantity, target)?), end, 0))));
+                found.extend(constant.and_then(|(name, quantity)| {
+                    Some(Parse::new(Expr::Named(name.to_owned(), self.in_unit(quantity, target)?), end, 0))
+                }));
             }
             if tokens.get(start).is_some_and(|token| token.is_word() && token.quantity.is_none()) {
                 found.extend(self.other_signals(start, target));
@@ -187,12 +264,14 @@ impl Parser<'_> {
         }
         let earlier = tokens.phrase(at, "value.previous").filter(|&end| end > at + 1 && tokens.word(at + 1) != "same");
         found.extend(earlier.map(|end| Parse::new(Expr::Previous(target.signal), end, 2)));
-        let greatest = tokens.phrases(at, "value.max").filter(|&end| tokens.word(end) != "of" && self.quantity(end).is_none());
+        let greatest =
+            tokens.phrases(at, "value.max").filter(|&end| tokens.word(end) != "of" && self.quantity(end).is_none());
         found.extend(greatest.filter_map(|end| Some(Parse::new(Expr::Number(self.signal(target).max?), end, 6))));
         // "full brightness (100 %)" says one value twice.
         let repeated = |value: &Parse<Expr>| {
             let (quantity, end) = self.signed(tokens.any_of(value.end, &["("])?)?;
-            (self.in_unit(quantity, target) == value.value.constant()).then_some(Parse { end: tokens.any_of(end, &[")"])?, ..value.clone() })
+            (self.in_unit(quantity, target) == value.value.constant())
+                .then_some(Parse { end: tokens.any_of(end, &[")"])?, ..value.clone() })
         };
         let repeats: Vec<_> = found.iter().filter_map(repeated).collect();
         found.extend(repeats);
@@ -203,8 +282,17 @@ impl Parser<'_> {
         let mut found = self.operands(at, target, depth);
         for left in found.clone() {
             for (class, operator) in [("times", Operator::Multiply), ("divided", Operator::Divide)] {
-                for right in self.tokens.phrase(left.end, class).into_iter().flat_map(|start| self.operands(start, target.difference(), depth + 1)) {
-                    found.push(Parse::new(Expr::binary(operator, left.value.clone(), right.value), right.end, left.cost + right.cost));
+                for right in self
+                    .tokens
+                    .phrase(left.end, class)
+                    .into_iter()
+                    .flat_map(|start| self.operands(start, target.difference(), depth + 1))
+                {
+                    found.push(Parse::new(
+                        Expr::binary(operator, left.value.clone(), right.value),
+                        right.end,
+                        left.cost + right.cost,
+                    ));
                 }
             }
         }
@@ -218,10 +306,22 @@ impl Parser<'_> {
         while let Some(left) = found.get(next).filter(|_| next < 24).cloned() {
             next += 1;
             // Between two plain numbers a dash marks a range.
-            let is_range = matches!(left.value, Expr::Number(_)) && tokens.word(left.end) == "-" && self.quantity(left.end + 1).is_some();
-            for (class, operator) in [("plus", Operator::Add), ("minus", Operator::Subtract)].into_iter().filter(|_| !is_range) {
-                for right in tokens.phrase(left.end, class).into_iter().flat_map(|start| self.products(start, target.difference(), depth + 1)) {
-                    found.push(Parse::new(Expr::binary(operator, left.value.clone(), right.value), right.end, left.cost + right.cost));
+            let is_range = matches!(left.value, Expr::Number(_))
+                && tokens.word(left.end) == "-"
+                && self.quantity(left.end + 1).is_some();
+            for (class, operator) in
+                [("plus", Operator::Add), ("minus", Operator::Subtract)].into_iter().filter(|_| !is_range)
+            {
+                for right in tokens
+                    .phrase(left.end, class)
+                    .into_iter()
+                    .flat_map(|start| self.products(start, target.difference(), depth + 1))
+                {
+                    found.push(Parse::new(
+                        Expr::binary(operator, left.value.clone(), right.value),
+                        right.end,
+                        left.cost + right.cost,
+                    ));
                 }
             }
             let rounded = tokens.phrase(tokens.skip_any(left.end, &[","]), "value.rounded");
@@ -232,7 +332,9 @@ impl Parser<'_> {
 
     /// Expressions that, where they are constant, lie in the signal's range.
     pub(super) fn values(&self, at: usize, target: Target) -> Values {
-        let admitted = |value: &Parse<Expr>| target.is_difference || value.value.constant().is_none_or(|number| self.signal(target).admits(number));
+        let admitted = |value: &Parse<Expr>| {
+            target.is_difference || value.value.constant().is_none_or(|number| self.signal(target).admits(number))
+        };
         self.expressions(at, target, 0).into_iter().filter(admitted).collect()
     }
 
@@ -241,7 +343,10 @@ impl Parser<'_> {
     }
 
     fn comparer(&self, at: usize) -> Option<(Comparer, usize)> {
-        COMPARERS.into_iter().filter_map(|(class, comparer)| Some((comparer, self.tokens.phrase(at, class)?))).max_by_key(|(_, end)| *end)
+        COMPARERS
+            .into_iter()
+            .filter_map(|(class, comparer)| Some((comparer, self.tokens.phrase(at, class)?)))
+            .max_by_key(|(_, end)| *end)
     }
 
     /// "more than 5 K below the setpoint", "5 K or more above it".
@@ -250,9 +355,16 @@ impl Parser<'_> {
         for amount in self.amounts(at, target).into_iter().filter(|amount| amount.value.constant().is_some()) {
             let trail = self.tokens.phrase(amount.end, "or more").filter(|_| bound.is_none());
             let bound = trail.map(|_| Comparer::AtLeast).or(bound).unwrap_or(Comparer::Equal);
-            let Some((side @ (Comparer::Greater | Comparer::Less), start)) = self.comparer(trail.unwrap_or(amount.end)) else { continue };
+            let Some((side @ (Comparer::Greater | Comparer::Less), start)) = self.comparer(trail.unwrap_or(amount.end))
+            else {
+                continue;
+            };
             for base in self.values(start, target) {
-                found.push(Parse::new(beyond(base.value, side, bound, amount.value.clone()), base.end, amount.cost + base.cost));
+                found.push(Parse::new(
+                    beyond(base.value, side, bound, amount.value.clone()),
+                    base.end,
+                    amount.cost + base.cost,
+                ));
             }
         }
         found
@@ -264,7 +376,9 @@ impl Parser<'_> {
         // "more than ±10°" is beyond it on either side.
         for size in self.tokens.any_of(at, &["±"]).into_iter().flat_map(|start| self.amounts(start, target)) {
             let inside = around(&Expr::Number(Num::ZERO), &size.value);
-            let range = [(Comparer::Greater, inside.negated()), (Comparer::AtMost, inside)].into_iter().find(|(known, _)| *known == comparer);
+            let range = [(Comparer::Greater, inside.negated()), (Comparer::AtMost, inside)]
+                .into_iter()
+                .find(|(known, _)| *known == comparer);
             found.extend(range.map(|(_, range)| Parse::new(range, size.end, size.cost)));
         }
         for base in self.values(at, target) {
@@ -272,7 +386,11 @@ impl Parser<'_> {
                 let (bound, start) = self.comparer(by).unwrap_or((Comparer::AtLeast, by));
                 for amount in self.amounts(start, target) {
                     let end = self.tokens.skip(amount.end, "or more");
-                    found.push(Parse::new(beyond(base.value.clone(), comparer, bound, amount.value), end, base.cost + amount.cost));
+                    found.push(Parse::new(
+                        beyond(base.value.clone(), comparer, bound, amount.value),
+                        end,
+                        base.cost + amount.cost,
+                    ));
                 }
             }
             found.push(base.map(|value| Constraint::Compare(comparer, value)));
@@ -284,22 +402,50 @@ impl Parser<'_> {
     fn ranges(&self, at: usize, target: Target) -> Vec<Parse<Constraint>> {
         let tokens = self.tokens;
         let mut found = Vec::new();
-        let opens = tokens.phrases(at, "range").map(|start| (start, false)).chain(tokens.phrases(at, "range.outside").map(|start| (start, true)));
+        let opens = tokens
+            .phrases(at, "range")
+            .map(|start| (start, false))
+            .chain(tokens.phrases(at, "range.outside").map(|start| (start, true)));
         for (start, outside) in opens.chain([(at, false)]) {
             let open = tokens.skip_any(start, &["[", "("]);
             for low in self.expressions(open, target, 1) {
-                let is_loose = matches!(tokens.word(low.end), "and" | ",") && (start == at || ["in", "from"].contains(&tokens.word(start - 1))) && open == start;
-                for high in tokens.phrase(low.end, "range.to").filter(|_| !is_loose).into_iter().flat_map(|next| self.expressions(next, target, 1)) {
-                    let is_ordered = low.value.constant().zip(high.value.constant()).is_none_or(|(low, high)| low <= high && !high.is_symbol());
-                    let is_numeric = self.quantity(high.end - 1).is_some() || (start > at && tokens.word(start - 1) != "from");
-                    let end = tokens.skip(tokens.skip_any(high.end, if open > start { &["]", ")"] } else { &[] }), "range.closed");
+                let is_loose = matches!(tokens.word(low.end), "and" | ",")
+                    && (start == at || ["in", "from"].contains(&tokens.word(start - 1)))
+                    && open == start;
+                for high in tokens
+                    .phrase(low.end, "range.to")
+                    .filter(|_| !is_loose)
+                    .into_iter()
+                    .flat_map(|next| self.expressions(next, target, 1))
+                {
+                    let is_ordered = low
+                        .value
+                        .constant()
+                        .zip(high.value.constant())
+                        .is_none_or(|(low, high)| low <= high && !high.is_symbol());
+                    let is_numeric =
+                        self.quantity(high.end - 1).is_some() || (start > at && tokens.word(start - 1) != "from");
+                    let end = tokens
+                        .skip(tokens.skip_any(high.end, if open > start { &["]", ")"] } else { &[] }), "range.closed");
                     let range = Constraint::Between(low.value.clone(), high.value);
-                    found.extend((is_ordered && is_numeric).then(|| Parse::new(if outside { range.negated() } else { range }, end, low.cost + high.cost)));
+                    found.extend(
+                        (is_ordered && is_numeric).then(|| {
+                            Parse::new(if outside { range.negated() } else { range }, end, low.cost + high.cost)
+                        }),
+                    );
                 }
             }
         }
-        for amount in tokens.any_of(at, &["within"]).into_iter().flat_map(|start| self.amounts(tokens.skip_any(start, &["±"]), target)) {
-            for base in tokens.any_of(amount.end, &["of", "around", "from"]).into_iter().flat_map(|start| self.values(start, target)) {
+        for amount in tokens
+            .any_of(at, &["within"])
+            .into_iter()
+            .flat_map(|start| self.amounts(tokens.skip_any(start, &["±"]), target))
+        {
+            for base in tokens
+                .any_of(amount.end, &["of", "around", "from"])
+                .into_iter()
+                .flat_map(|start| self.values(start, target))
+            {
                 found.push(Parse::new(around(&base.value, &amount.value), base.end, amount.cost + base.cost));
             }
         }
@@ -311,9 +457,16 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let mut found = Vec::new();
         for start in self.value_starts(at, Some(target)) {
-            for end in (start + 1..=tokens.len().min(start + 3)).take_while(|&end| tokens[end - 1].is_word()).filter(|&end| tokens[end - 1].raw.is_none() || self.signal(target).labels.is_empty()) {
+            for end in (start + 1..=tokens.len().min(start + 3))
+                .take_while(|&end| tokens[end - 1].is_word())
+                .filter(|&end| tokens[end - 1].raw.is_none() || self.signal(target).labels.is_empty())
+            {
                 if let Some((constraint, cost)) = self.lexicon.state(target.signal, &words_of(&tokens[start..end])) {
-                    found.extend(self.value_ends(end, target, false).into_iter().map(|last| Parse::new(constraint.clone(), last, cost + u32::from(last > end))));
+                    found.extend(
+                        self.value_ends(end, target, false)
+                            .into_iter()
+                            .map(|last| Parse::new(constraint.clone(), last, cost + u32::from(last > end))),
+                    );
                 }
             }
         }
@@ -324,7 +477,10 @@ impl Parser<'_> {
     fn choices(&self, at: usize, target: Target) -> Vec<Parse<Constraint>> {
         let tokens = self.tokens;
         let single = |at: usize| {
-            let values = self.values(at, target).into_iter().map(|value| value.map(|value| Constraint::Compare(Comparer::Equal, value)));
+            let values = self
+                .values(at, target)
+                .into_iter()
+                .map(|value| value.map(|value| Constraint::Compare(Comparer::Equal, value)));
             cheapest(values.chain(self.states(at, target)).collect())
         };
         let members = |constraint: &Constraint| match constraint {
@@ -342,7 +498,9 @@ impl Parser<'_> {
             for next in if joint > list.end { single(tokens.skip_any(joint, &["in", "to"])) } else { Vec::new() } {
                 let Some((before, more)) = members(&list.value).zip(members(&next.value)) else { continue };
                 let longer = Parse::new(Constraint::OneOf([before, more].concat()), next.end, list.cost + next.cost);
-                found.extend(is_last.then(|| longer.clone().map(|list| if tokens.word(at) == "neither" { list.negated() } else { list })));
+                found.extend(is_last.then(|| {
+                    longer.clone().map(|list| if tokens.word(at) == "neither" { list.negated() } else { list })
+                }));
                 lists.push(longer);
             }
         }
@@ -358,18 +516,40 @@ impl Parser<'_> {
         for (comparer, start) in starts.iter().filter_map(|&start| self.comparer(start)) {
             match comparer {
                 Comparer::Equal => compares.extend(self.exactly(start, target)),
-                Comparer::NotEqual => compares.extend(self.choices(start, target).into_iter().map(|choice| choice.map(|choice| choice.negated()))),
-                _ => compares.extend(self.compared(comparer, start, target).into_iter().chain(self.relative(start, Some(comparer), target))),
+                Comparer::NotEqual => compares.extend(
+                    self.choices(start, target).into_iter().map(|choice| choice.map(|choice| choice.negated())),
+                ),
+                _ => compares.extend(self.compared(comparer, start, target).into_iter().chain(self.relative(
+                    start,
+                    Some(comparer),
+                    target,
+                ))),
             }
         }
         compares.extend(self.relative(at, None, target));
+        for least in
+            tokens.any_of(at, &["from"]).into_iter().flat_map(|start| self.compared(Comparer::AtLeast, start, target))
+        {
+            compares
+                .extend(tokens.any_of(least.end, &["upwards", "upward", "onwards"]).map(|end| Parse { end, ..least }));
+        }
         for choice in self.exactly(at, target) {
-            let trails = [("or more", Comparer::AtLeast), ("or less", Comparer::AtMost)].into_iter().filter_map(|(class, comparer)| Some((comparer, tokens.phrase(choice.end, class)?)));
+            let trails = [("or more", Comparer::AtLeast), ("or less", Comparer::AtMost)]
+                .into_iter()
+                .filter_map(|(class, comparer)| Some((comparer, tokens.phrase(choice.end, class)?)));
             if let Constraint::Compare(Comparer::Equal, value) = &choice.value {
                 let is_closed = |end: usize| self.values(tokens.skip_any(end, &["than"]), target).is_empty();
-                compares.extend(trails.filter(|(_, end)| is_closed(*end)).map(|(comparer, end)| Parse::new(Constraint::Compare(comparer, value.clone()), end, choice.cost)));
+                compares.extend(
+                    trails.filter(|(_, end)| is_closed(*end)).map(|(comparer, end)| {
+                        Parse::new(Constraint::Compare(comparer, value.clone()), end, choice.cost)
+                    }),
+                );
             }
-            if starts.iter().any(|&start| self.signed(start).is_some()) { compares.push(choice) } else { states.push(choice) }
+            if starts.iter().any(|&start| self.signed(start).is_some()) {
+                compares.push(choice)
+            } else {
+                states.push(choice)
+            }
         }
         let compares = compares.into_iter().map(|parse| parse.map(Says::Compares));
         cheapest(states.into_iter().map(|parse| parse.map(Says::Is)).chain(compares).collect())
@@ -379,10 +559,18 @@ impl Parser<'_> {
     fn exactly(&self, at: usize, target: Target) -> Vec<Parse<Constraint>> {
         let mut found = self.choices(at, target);
         for choice in found.clone() {
-            let (Constraint::Compare(Comparer::Equal, value), Some((tolerance, end))) = (&choice.value, self.tolerance(choice.end)) else { continue };
+            let (Constraint::Compare(Comparer::Equal, value), Some((tolerance, end))) =
+                (&choice.value, self.tolerance(choice.end))
+            else {
+                continue;
+            };
             let is_share = tolerance.unit.is_some_and(|unit| unit.symbol() == "%") && self.signal(target).unit != "%";
             let amount = match is_share {
-                true => Some(Expr::binary(Operator::Multiply, value.clone(), Expr::Number(tolerance.value.percent_of(Num::ONE)))),
+                true => Some(Expr::binary(
+                    Operator::Multiply,
+                    value.clone(),
+                    Expr::Number(tolerance.value.percent_of(Num::ONE)),
+                )),
                 false => self.in_unit(tolerance, target.difference()).map(Expr::Number),
             };
             found.extend(amount.map(|amount| Parse::new(around(value, &amount), end, choice.cost)));
@@ -401,6 +589,7 @@ fn beyond(base: Expr, side: Comparer, bound: Comparer, amount: Expr) -> Constrai
 
 pub(super) fn around(centre: &Expr, amount: &Expr) -> Constraint {
     let amount = amount.constant().map_or_else(|| amount.clone(), |amount| Expr::Number(amount.abs()));
-    let [low, high] = [Operator::Subtract, Operator::Add].map(|operator| Expr::binary(operator, centre.clone(), amount.clone()));
+    let [low, high] =
+        [Operator::Subtract, Operator::Add].map(|operator| Expr::binary(operator, centre.clone(), amount.clone()));
     Constraint::Between(low, high)
 }

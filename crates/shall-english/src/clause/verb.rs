@@ -59,7 +59,13 @@ impl Verb {
 
     /// What a noun on its own says: that the thing is there.
     pub(super) fn presence(end: usize) -> Self {
-        Self { kind: Some(VerbKind::State), lemma: "presence", state: vec![Word::new("on")], is_passive: true, ..Self::copula(end) }
+        Self {
+            kind: Some(VerbKind::State),
+            lemma: "presence",
+            state: vec![Word::new("on")],
+            is_passive: true,
+            ..Self::copula(end)
+        }
     }
 
     pub(super) fn with_kind(self, kind: Option<VerbKind>) -> Self {
@@ -99,7 +105,22 @@ impl Verb {
     }
 
     pub(crate) fn manner(&self) -> Manner {
-        let is_lasting = ["run", "operate", "work", "exist", "sound", "request", "detect", "recognize", "recognise", "occur", "fail", "expire", "presence"].contains(&self.lemma);
+        let is_lasting = [
+            "run",
+            "operate",
+            "work",
+            "exist",
+            "sound",
+            "request",
+            "detect",
+            "recognize",
+            "recognise",
+            "occur",
+            "fail",
+            "expire",
+            "presence",
+        ]
+        .contains(&self.lemma);
         let is_progressive = self.is_passive && self.inflection == Inflection::Gerund;
         match self.kind {
             _ if self.is_negated || is_progressive => Manner::Level,
@@ -107,7 +128,9 @@ impl Verb {
             Some(VerbKind::Change | VerbKind::Leave | VerbKind::Rise | VerbKind::Fall) => Manner::Change,
             Some(VerbKind::Press) if self.is_passive => Manner::Pressed,
             Some(VerbKind::Press | VerbKind::State) if !self.is_passive && !is_lasting => Manner::Change,
-            Some(VerbKind::Set) if self.has_object && ["set", "put", "select", "place"].contains(&self.lemma) => Manner::Change,
+            Some(VerbKind::Set) if self.has_object && ["set", "put", "select", "place"].contains(&self.lemma) => {
+                Manner::Change
+            }
             _ => Manner::Level,
         }
     }
@@ -119,7 +142,8 @@ impl Parser<'_> {
         let tokens = self.tokens;
         loop {
             // "no longer than" and "not equal to" begin comparisons.
-            let compares = ["compare.at least", "compare.at most"].iter().any(|class| tokens.phrase(at, class).is_some());
+            let compares =
+                ["compare.at least", "compare.at most"].iter().any(|class| tokens.phrase(at, class).is_some());
             if let Some(time) = self.times(at).into_iter().max_by_key(|time| time.end) {
                 verb.times.push(time.value);
                 at = time.end;
@@ -127,9 +151,14 @@ impl Parser<'_> {
                 (verb.is_negated, at) = (!verb.is_negated, end);
             } else if let Some(end) = tokens.phrase(at, "always") {
                 (verb.is_always, at) = (true, end);
-            } else if tokens.word(at) == "only" && tokens.phrase(at, "marker.only").or(tokens.phrase(at, "marker.noun.only")).is_none() {
+            } else if tokens.word(at) == "only"
+                && tokens.phrase(at, "marker.only").or(tokens.phrase(at, "marker.noun.only")).is_none()
+            {
                 (verb.is_only, at) = (true, at + 1);
-            } else if let Some(end) = tokens.phrase(at, "adverb").filter(|&end| tokens.phrase(at, "quantifier.all").or(tokens.phrase(at, "quantifier.any")).is_none() || verb.kind.is_none() && end == at + 1) {
+            } else if let Some(end) = tokens.phrase(at, "adverb").filter(|&end| {
+                tokens.phrase(at, "quantifier.all").or(tokens.phrase(at, "quantifier.any")).is_none()
+                    || verb.kind.is_none() && end == at + 1
+            }) {
                 at = end;
             } else {
                 return at;
@@ -195,18 +224,43 @@ impl Parser<'_> {
         };
         let with = |kind, lemma, inflection, state: Vec<Word>, cost: Cost| {
             let is_definitional = verb.is_definitional || tokens.phrase(at, "definitional").is_some();
-            Verb { kind: Some(kind), lemma, inflection, state, written: token.words.clone(), is_definitional, end: at + 1, cost: verb.cost + cost, ..verb.clone() }
+            Verb {
+                kind: Some(kind),
+                lemma,
+                inflection,
+                state,
+                written: token.words.clone(),
+                is_definitional,
+                end: at + 1,
+                cost: verb.cost + cost,
+                ..verb.clone()
+            }
         };
         let forms = VOCABULARY.verb(&token.lower);
-        found.extend(forms.iter().filter(|form| fits(form.inflection)).map(|form| with(form.kind, form.lemma, form.inflection, vec![Word::new(&form.state)], 0)));
+        found.extend(
+            forms
+                .iter()
+                .filter(|form| fits(form.inflection))
+                .map(|form| with(form.kind, form.lemma, form.inflection, vec![Word::new(&form.state)], 0)),
+        );
         match token.lower.as_str() {
             "loss" | "timeout" | "absence" => found.push(with(VerbKind::Lose, "lose", Inflection::Noun, Vec::new(), 0)),
             "entry" => found.push(with(VerbKind::Change, "enter", Inflection::Noun, Vec::new(), 0)),
-            "press" | "release" | "change" | "push" | "transition" | "shift" | "return" if !verb.is_modal && !verb.is_passive => {
-                found.extend(forms.iter().map(|form| with(form.kind, form.lemma, Inflection::Noun, vec![Word::new(&form.state)], 0)));
+            "press" | "release" | "change" | "push" | "transition" | "shift" | "return"
+                if !verb.is_modal && !verb.is_passive =>
+            {
+                found.extend(
+                    forms
+                        .iter()
+                        .map(|form| with(form.kind, form.lemma, Inflection::Noun, vec![Word::new(&form.state)], 0)),
+                );
             }
             // Any other verb may be a label: "the wiper shall park".
-            word if !verb.is_passive && (verb.is_modal || word.ends_with('s')) && !token.is("preposition") && !super::ends_noun(tokens, at) => {
+            word if !verb.is_passive
+                && (verb.is_modal || word.ends_with('s'))
+                && !token.is("preposition")
+                && !super::ends_noun(tokens, at) =>
+            {
                 found.push(with(VerbKind::State, "", Inflection::Third, token.words.clone(), 2));
             }
             _ => {}
@@ -215,13 +269,25 @@ impl Parser<'_> {
 
     /// "switch on", "shut down": a verb of change and its particle name a state.
     pub(super) fn with_particle(&self, verb: &Verb, at: usize) -> Option<(Verb, usize)> {
-        let takes_one = matches!(verb.kind, Some(VerbKind::Change | VerbKind::Set)) || ["cut", "light", "start"].contains(&verb.lemma);
+        let takes_one = matches!(verb.kind, Some(VerbKind::Change | VerbKind::Set))
+            || ["cut", "light", "start"].contains(&verb.lemma);
         let state = match (verb.lemma, self.tokens.word(at)) {
             (_, "off") | ("shut" | "power", "down") | ("go", "out") => "off",
             (_, "on") | ("power" | "light" | "start", "up") => "on",
             _ => return None,
         };
         let is_switched = verb.kind == Some(VerbKind::Change);
-        takes_one.then(|| (Verb { kind: Some(VerbKind::State), state: vec![Word::new(state)], written: Vec::new(), is_switched, ..verb.clone() }, at + 1))
+        takes_one.then(|| {
+            (
+                Verb {
+                    kind: Some(VerbKind::State),
+                    state: vec![Word::new(state)],
+                    written: Vec::new(),
+                    is_switched,
+                    ..verb.clone()
+                },
+                at + 1,
+            )
+        })
     }
 }

@@ -17,10 +17,19 @@ pub(super) struct LabelEntry {
 pub(super) fn entries(signal: &Signal, name: &[Word]) -> Vec<LabelEntry> {
     let all: Vec<_> = signal.labels.iter().map(|label| split_words(&label.name)).collect();
     let entry = |(label, words): (&shall_core::Label, &Vec<Word>)| {
-        let is_shared = |word: &&Word| name.iter().any(|named| named.stem == word.stem) || (all.len() > 1 && all.iter().all(|other| other.contains(word)));
+        let is_shared = |word: &&Word| {
+            name.iter().any(|named| named.stem == word.stem)
+                || (all.len() > 1 && all.iter().all(|other| other.contains(word)))
+        };
         // In `Kind_Value`, the part before the underscore names the enumeration.
-        let tail = label.name.rsplit_once('_').filter(|(kind, _)| signal.labels.iter().all(|other| other.name.starts_with(&format!("{kind}_"))));
-        let core = tail.map_or_else(|| words.iter().filter(|word| !is_shared(word)).cloned().collect(), |(_, tail)| split_words(tail));
+        let tail = label
+            .name
+            .rsplit_once('_')
+            .filter(|(kind, _)| signal.labels.iter().all(|other| other.name.starts_with(&format!("{kind}_"))));
+        let core = tail.map_or_else(
+            || words.iter().filter(|word| !is_shared(word)).cloned().collect(),
+            |(_, tail)| split_words(tail),
+        );
         LabelEntry { value: label.value, words: words.clone(), core }
     };
     signal.labels.iter().zip(&all).map(entry).collect()
@@ -63,9 +72,14 @@ impl LabelEntry {
             {
                 return Some(1);
             }
-            let is_doubled = |said: &Word, named: &Word| !VOCABULARY.knows(&named.lower) && !named.is_number() && undoubled(&named.lower) == said.lower;
-            let cost = |(said, named): (&Word, &Word)| said.cost_as(named, declared).or(is_doubled(said, named).then_some(1));
-            (form.len() == phrase.len()).then(|| phrase.iter().zip(form).map(cost).sum::<Option<Cost>>())?.map(|cost| cost + 1)
+            let is_doubled = |said: &Word, named: &Word| {
+                !VOCABULARY.knows(&named.lower) && !named.is_number() && undoubled(&named.lower) == said.lower
+            };
+            let cost =
+                |(said, named): (&Word, &Word)| said.cost_as(named, declared).or(is_doubled(said, named).then_some(1));
+            (form.len() == phrase.len())
+                .then(|| phrase.iter().zip(form).map(cost).sum::<Option<Cost>>())?
+                .map(|cost| cost + 1)
         };
         self.forms().zip(0..).filter_map(|(form, extra)| Some(alike(form)? + extra)).min()
     }
@@ -105,13 +119,23 @@ impl Lexicon<'_> {
         let declared = !self.signals[id].learnt;
         // Beside FullyOpen, Opening is not what "open" means.
         let is_under_way = |label: &&LabelEntry| match (&label.core[..], phrase) {
-            ([named], [said]) if named.lower.ends_with("ing") && !said.lower.ends_with("ing") => self.labels(id).iter().any(|other| other.value != label.value && other.words.iter().any(|word| word.stem == named.stem)),
+            ([named], [said]) if named.lower.ends_with("ing") && !said.lower.ends_with("ing") => self
+                .labels(id)
+                .iter()
+                .any(|other| other.value != label.value && other.words.iter().any(|word| word.stem == named.stem)),
             _ => false,
         };
-        let costs: Vec<_> = self.labels(id).iter().filter(|label| !is_under_way(label)).filter_map(|label| Some((label.cost(phrase, declared)?, label))).collect();
+        let costs: Vec<_> = self
+            .labels(id)
+            .iter()
+            .filter(|label| !is_under_way(label))
+            .filter_map(|label| Some((label.cost(phrase, declared)?, label)))
+            .collect();
         let least = costs.iter().map(|(cost, _)| *cost).min()?;
         let best: Vec<_> = costs.into_iter().filter(|(cost, _)| *cost == least).map(|(_, label)| label).collect();
-        best.iter().all(|label| label.words == best[0].words).then(|| (best.iter().map(|label| label.value).collect(), least))
+        best.iter()
+            .all(|label| label.words == best[0].words)
+            .then(|| (best.iter().map(|label| label.value).collect(), least))
     }
 
     /// Whether words are a label to the letter, or that label without what all labels share.
@@ -133,7 +157,11 @@ impl Lexicon<'_> {
     pub(crate) fn is_flag(&self, id: SignalId) -> bool {
         let signal = &self.signals[id];
         match self.proper_labels(id).len() {
-            0 => signal.learnt || (signal.min, signal.max) == (Some(Num::ZERO), Some(Num::ONE)) || (signal.max.is_none() && signal.unit.is_empty()),
+            0 => {
+                signal.learnt
+                    || (signal.min, signal.max) == (Some(Num::ZERO), Some(Num::ONE))
+                    || (signal.max.is_none() && signal.unit.is_empty())
+            }
             count => count == 2 || (count == 1 && signal.learnt),
         }
     }
@@ -142,17 +170,34 @@ impl Lexicon<'_> {
     pub(crate) fn switched(&self, id: SignalId, on: bool) -> Option<Constraint> {
         let signal = &self.signals[id];
         let labels = self.proper_labels(id);
-        let of_fault = self.entries[id.index()].words().any(|word| ["fault", "alarm", "warn"].contains(&word.sense.as_str()));
-        let with = |wanted: bool| labels.iter().filter(|label| label.polarity(of_fault) == Some(wanted)).map(|label| label.value).collect::<Vec<_>>();
+        let of_fault =
+            self.entries[id.index()].words().any(|word| ["fault", "alarm", "warn"].contains(&word.sense.as_str()));
+        let with = |wanted: bool| {
+            labels
+                .iter()
+                .filter(|label| label.polarity(of_fault) == Some(wanted))
+                .map(|label| label.value)
+                .collect::<Vec<_>>()
+        };
         let is_numeric = labels.is_empty() || (!signal.enumerated && !signal.learnt && labels.len() < 2);
         match (&with(on)[..], &with(!on)[..]) {
             _ if is_numeric && !on => signal.admits(Num::ZERO).then(|| Constraint::equal(Num::ZERO)),
-            _ if is_numeric && signal.max == Some(Num::ONE) && signal.step.is_none_or(|step| step == Num::ONE) => Some(Constraint::equal(Num::ONE)),
-            _ if is_numeric => signal.admits(Num::ZERO).then_some(Constraint::Compare(Comparer::Greater, Expr::Number(Num::ZERO))),
+            _ if is_numeric && signal.max == Some(Num::ONE) && signal.step.is_none_or(|step| step == Num::ONE) => {
+                Some(Constraint::equal(Num::ONE))
+            }
+            _ if is_numeric => {
+                signal.admits(Num::ZERO).then_some(Constraint::Compare(Comparer::Greater, Expr::Number(Num::ZERO)))
+            }
             // Among off, accessory and run, "on" could mean one label or two.
             ([value], _) if !on || labels.len() <= 2 => Some(Constraint::equal(*value)),
-            ([], [opposite]) if labels.len() == 2 => labels.iter().find(|label| label.value != *opposite).map(|label| Constraint::equal(label.value)),
-            ([], [off]) if on && labels.len() > 2 && labels.iter().all(|label| label.words.first().is_none_or(|first| first.lower != "not")) => {
+            ([], [opposite]) if labels.len() == 2 => {
+                labels.iter().find(|label| label.value != *opposite).map(|label| Constraint::equal(label.value))
+            }
+            ([], [off])
+                if on
+                    && labels.len() > 2
+                    && labels.iter().all(|label| label.words.first().is_none_or(|first| first.lower != "not")) =>
+            {
                 let unlike = self.labels(id).iter().filter(|label| label.value == *off || label.is_invalid());
                 Some(Constraint::one_of(unlike.map(|label| Expr::Number(label.value)).collect()).negated())
             }
@@ -169,7 +214,10 @@ impl Lexicon<'_> {
         if let ([word], [first, second]) = (phrase, &labels[..]) {
             let opposed = word.opposites().find_map(|opposite| self.label(id, &[opposite]));
             if let Some((values, cost)) = opposed {
-                return Some((Constraint::equal(if values.contains(&first.value) { second.value } else { first.value }), cost + 3));
+                return Some((
+                    Constraint::equal(if values.contains(&first.value) { second.value } else { first.value }),
+                    cost + 3,
+                ));
             }
         }
         if let Some(constraint) = polarity(phrase).and_then(|on| self.switched(id, on)) {
@@ -177,19 +225,33 @@ impl Lexicon<'_> {
         }
         // A flag called `DoorOpen` is itself true where the door is open.
         let [word] = phrase else { return None };
-        if let Some(on) = [("high", true), ("low", false)].into_iter().find(|(level, _)| word.lower == *level).map(|(_, on)| on).filter(|_| self.is_flag(id) && !self.signals[id].learnt) {
+        if let Some(on) = [("high", true), ("low", false)]
+            .into_iter()
+            .find(|(level, _)| word.lower == *level)
+            .map(|(_, on)| on)
+            .filter(|_| self.is_flag(id) && !self.signals[id].learnt)
+        {
             return self.switched(id, on).map(|constraint| (constraint, 6));
         }
         let entry = &self.entries[id.index()];
         let is_named = |word: &Word| entry.ends_with(word);
-        let on = if is_named(word) { true } else { word.opposites().any(|opposite| is_named(&opposite)).then_some(false)? };
+        let on = if is_named(word) {
+            true
+        } else {
+            word.opposites().any(|opposite| is_named(&opposite)).then_some(false)?
+        };
         self.switched(id, on).filter(|_| self.is_flag(id)).map(|constraint| (constraint, 3))
     }
 
     /// The signals that have a label with one of these words.
     fn labelled_with<'w>(&self, words: impl Iterator<Item = &'w Word>, role: Role) -> Vec<SignalId> {
         const MAX_SHARING: usize = 200;
-        let mut ids: Vec<_> = words.filter_map(|word| self.labelled.get(&word.sense)).filter(|ids| ids.len() < MAX_SHARING).flatten().copied().collect();
+        let mut ids: Vec<_> = words
+            .filter_map(|word| self.labelled.get(&word.sense))
+            .filter(|ids| ids.len() < MAX_SHARING)
+            .flatten()
+            .copied()
+            .collect();
         ids.sort_unstable();
         ids.dedup();
         ids.retain(|&id| role == Role::Condition || !self.is_input(id));
@@ -198,14 +260,28 @@ impl Lexicon<'_> {
 
     /// The signals that have a label for what is said, and whose words include those of the thing that it is said of:
     /// "the seat is empty" finds `SeatOccupancy`.
-    pub(crate) fn labelled_things(&self, thing: &[Word], said: &[Word], role: Role) -> Vec<(SignalId, Constraint, Cost)> {
+    pub(crate) fn labelled_things(
+        &self,
+        thing: &[Word],
+        said: &[Word],
+        role: Role,
+    ) -> Vec<(SignalId, Constraint, Cost)> {
         let joined = Word::new(&said.iter().map(|word| word.stem.as_str()).collect::<String>());
         let is_it = |&id: &SignalId| {
             let is_whole = |word: &Word| ["vehicle", "car", "system", "machine"].contains(&word.lower.as_str());
             let mut telling = thing.iter().filter(|word| !word.is("generic")).peekable();
-            polarity(said).is_none() && telling.peek().is_some() && telling.all(|word| self.describes(id, word) || is_whole(word)) && !self.entries[id.index()].opposes(thing)
+            // "the status" is the signal that has both that word and the label.
+            let is_named = |word: &Word| self.entries[id.index()].name.iter().any(|named| named.stem == word.stem);
+            let is_kind = telling.peek().is_none() && thing.iter().any(is_named) && self.spells_label(id, said);
+            (is_kind || (polarity(said).is_none() && telling.peek().is_some()))
+                && telling.all(|word| self.describes(id, word) || is_whole(word))
+                && !self.entries[id.index()].opposes(thing)
         };
-        let labelled = |id| self.label(id, said).map(|(values, cost)| (id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()), VAGUE + 2 + cost));
+        let labelled = |id| {
+            self.label(id, said).map(|(values, cost)| {
+                (id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()), VAGUE + 2 + cost)
+            })
+        };
         self.labelled_with(said.iter().chain([&joined]), role).into_iter().filter(is_it).filter_map(labelled).collect()
     }
 
@@ -213,19 +289,37 @@ impl Lexicon<'_> {
     pub(super) fn labelled_conditions(&self, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
         let words: Vec<_> = words.iter().filter(|word| !VOCABULARY.has("determiner", &word.lower)).cloned().collect();
         let ids = self.labelled_with(words.iter(), role);
-        let runs: Vec<_> = (0..words.len()).flat_map(|start| (start + 1..=words.len()).map(move |end| start..end)).collect();
+        let runs: Vec<_> =
+            (0..words.len()).flat_map(|start| (start + 1..=words.len()).map(move |end| start..end)).collect();
         let best_for = |id: SignalId| {
             let reading = |run: &std::ops::Range<usize>| {
                 let (values, cost) = self.label(id, &words[run.clone()]).filter(|(_, cost)| *cost <= 3)?;
                 let rest = [&words[..run.start], &words[run.end..]].concat();
-                let is_bare = rest.iter().all(|word| word.is("generic") || word.is("implied") || word.lower == "operation");
+                let is_bare =
+                    rest.iter().all(|word| word.is("generic") || word.is("implied") || word.lower == "operation");
                 let entry = &self.entries[id.index()];
-                let is_described = !is_bare && rest.iter().all(|word| word.is("generic") || entry.has_word(word)) && !entry.opposes(&rest) && polarity(&words[run.clone()]).is_none();
-                let named = entry.fit(&rest, &vec![false; rest.len()], role).filter(|fit| !fit.needs_unit).map(|fit| fit.cost + 3).or(is_described.then_some(VAGUE + 4));
+                let is_described = !is_bare
+                    && rest.iter().all(|word| word.is("generic") || entry.has_word(word))
+                    && !entry.opposes(&rest)
+                    && polarity(&words[run.clone()]).is_none();
+                let named = entry
+                    .fit(&rest, &vec![false; rest.len()], role)
+                    .filter(|fit| !fit.needs_unit)
+                    .map(|fit| fit.cost + 3)
+                    .or(is_described.then_some(VAGUE + 4));
                 let says_kind = rest.iter().any(|word| entry.name.iter().any(|named| named.stem == word.stem));
-                let bare = (is_bare && (cost <= 1 && self.spells_label(id, &words[run.clone()]) || (cost <= 2 && words[run.end - 1].lower.ends_with("ing"))) && polarity(&words[run.clone()]).is_none() && !words[run.start].is_number()).then_some(if says_kind { VAGUE + 2 } else { VAGUE + 6 });
-                let condition = Condition::level(id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()));
-                named.map(|named| (Referent::Condition(condition.clone()), named + cost)).or_else(|| Some((Referent::Label(condition), bare? + 4 * cost)))
+                let bare = (is_bare
+                    && (cost <= 1 && self.spells_label(id, &words[run.clone()])
+                        || (cost <= 2 && words[run.end - 1].lower.ends_with("ing")))
+                    && !["on", "off", "true", "false", "yes", "no", "none", "active", "inactive", "set"]
+                        .contains(&words[run.start].lower.as_str())
+                    && !words[run.start].is_number())
+                .then_some(if says_kind { VAGUE + 2 } else { VAGUE + 6 });
+                let condition =
+                    Condition::level(id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()));
+                named
+                    .map(|named| (Referent::Condition(condition.clone()), named + cost))
+                    .or_else(|| Some((Referent::Label(condition), bare? + 4 * cost)))
             };
             runs.iter().filter_map(reading).min_by_key(|(_, cost)| *cost)
         };

@@ -11,8 +11,8 @@ use shall_core::rule::{Condition, Names};
 use shall_core::{Direction, Lookup, Quantity, SignalId, Signals};
 
 pub(crate) use self::label::polarity;
-use self::name::{Entry, Fit};
 pub(crate) use self::name::VAGUE;
+use self::name::{Entry, Fit};
 use crate::token::{tokenize, words_of};
 use crate::word::{Cost, Word};
 
@@ -64,7 +64,9 @@ pub struct Lexicon<'a> {
 /// The key of a term: its stems in any order, without the small words that only join a thing to its state. So "pulling
 /// the lever" finds "lever is pulled", and "lever is in position 2" finds "lever to 2".
 fn key(words: &[Word]) -> Vec<String> {
-    let is_empty = |word: &Word| ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower.as_str());
+    let is_empty = |word: &Word| {
+        ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower.as_str())
+    };
     let mut stems: Vec<_> = words.iter().filter(|word| !is_empty(word)).map(|word| word.stem.clone()).collect();
     stems.sort_unstable();
     stems.dedup();
@@ -134,7 +136,9 @@ impl<'a> Lexicon<'a> {
     pub(crate) fn constant(&self, words: &[Word]) -> Option<(&str, Quantity)> {
         let folded: String = words.iter().map(|word| word.lower.as_str()).collect();
         let mut constants = self.constants.iter();
-        constants.find(|(name, _)| shall_core::fold_name(name) == folded).map(|(name, quantity)| (name.as_str(), *quantity))
+        constants
+            .find(|(name, _)| shall_core::fold_name(name) == folded)
+            .map(|(name, quantity)| (name.as_str(), *quantity))
     }
 
     /// How many words a signal's name has.
@@ -211,7 +215,12 @@ impl<'a> Lexicon<'a> {
     /// The signals that a phrase names, best first.
     pub(crate) fn signals_named(&self, words: &[Word], role: Role) -> Vec<(SignalId, Cost)> {
         const MOST: usize = 12;
-        self.fits(words, role).into_iter().filter(|(_, fit)| !fit.needs_unit).take(MOST).map(|(id, fit)| (id, fit.cost)).collect()
+        self.fits(words, role)
+            .into_iter()
+            .filter(|(_, fit)| !fit.needs_unit)
+            .take(MOST)
+            .map(|(id, fit)| (id, fit.cost))
+            .collect()
     }
 
     /// The signals that measure something of the thing that a phrase names.
@@ -221,7 +230,10 @@ impl<'a> Lexicon<'a> {
 
     /// The only input that measures what a unit does.
     pub(crate) fn only_measure(&self, unit: shall_core::Unit) -> Option<SignalId> {
-        let measures = |(_, signal): &(SignalId, &shall_core::Signal)| signal.direction != Some(Direction::Out) && signal.known_unit().is_some_and(|own| own.dimension() == unit.dimension());
+        let measures = |(_, signal): &(SignalId, &shall_core::Signal)| {
+            signal.direction != Some(Direction::Out)
+                && signal.known_unit().is_some_and(|own| own.dimension() == unit.dimension())
+        };
         let mut all = self.signals.iter().filter(measures);
         all.next().filter(|_| all.next().is_none()).map(|(id, _)| id)
     }
@@ -230,7 +242,9 @@ impl<'a> Lexicon<'a> {
     /// "both" (`is_pair`), any two that alone fit the phrase will do.
     pub(crate) fn family(&self, words: &[Word], role: Role, is_pair: bool) -> Vec<Vec<SignalId>> {
         let fits = self.fits(words, role);
-        let vague = |wanted: fn(&Fit) -> bool| fits.iter().filter(|(_, fit)| fit.cost == VAGUE && wanted(fit)).map(|(id, _)| *id).collect::<Vec<_>>();
+        let vague = |wanted: fn(&Fit) -> bool| {
+            fits.iter().filter(|(_, fit)| fit.cost == VAGUE && wanted(fit)).map(|(id, _)| *id).collect::<Vec<_>>()
+        };
         let mut families: BTreeMap<Vec<String>, Vec<SignalId>> = BTreeMap::new();
         for id in vague(|fit| !fit.drops_more) {
             families.entry(self.entries[id.index()].family()).or_default().push(id);
@@ -251,12 +265,25 @@ impl<'a> Lexicon<'a> {
             let is_refused = matches!(term, Referent::Signals(ids) if role == Role::Response && ids.iter().any(|&id| self.is_input(id)));
             return if is_refused { Vec::new() } else { vec![(term.clone(), 0)] };
         }
-        let mut found: Vec<_> = self.signals_named(words, role).into_iter().map(|(id, cost)| (Referent::Signals(vec![id]), cost + 1)).collect();
-        let telling: Vec<_> = words.iter().filter(|word| !name::is_optional(word) && !word.is("implied") && word.lower != "frame").cloned().collect();
+        let mut found: Vec<_> = self
+            .signals_named(words, role)
+            .into_iter()
+            .map(|(id, cost)| (Referent::Signals(vec![id]), cost + 1))
+            .collect();
+        let telling: Vec<_> = words
+            .iter()
+            .filter(|word| !name::is_optional(word) && !word.is("implied") && word.lower != "frame")
+            .cloned()
+            .collect();
         if telling.len() < words.len() {
-            found.extend(self.term(&telling).into_iter().flat_map(|_| self.referents(&telling, role)).map(|(term, _)| (term, 1)));
+            found.extend(
+                self.term(&telling).into_iter().flat_map(|_| self.referents(&telling, role)).map(|(term, _)| (term, 1)),
+            );
         }
-        found.extend(self.message(&telling.iter().map(|word| word.lower.as_str()).collect::<String>()).map(|message| (message, 1)));
+        found.extend(
+            self.message(&telling.iter().map(|word| word.lower.as_str()).collect::<String>())
+                .map(|message| (message, 1)),
+        );
         found.extend(self.labelled_conditions(words, role));
         found
     }

@@ -40,14 +40,17 @@ pub(super) struct Fit {
 }
 
 pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
-    let lead = |signal: &Signal| signal.name.split_once('_').map(|(lead, _)| lead.to_owned()).filter(|lead| lead.len() <= 5);
+    let lead =
+        |signal: &Signal| signal.name.split_once('_').map(|(lead, _)| lead.to_owned()).filter(|lead| lead.len() <= 5);
     let mut leads: FxHashMap<String, usize> = FxHashMap::default();
     signals.iter().filter_map(|(_, signal)| lead(signal)).for_each(|lead| *leads.entry(lead).or_default() += 1);
     let entry = |(_, signal): (_, &Signal)| {
         let is_code = |lead: &String| !lead.contains(char::is_lowercase) && signal.name.contains(char::is_lowercase);
         let is_common = |lead: &String| leads[lead] * 2 > signals.len() && signals.len() > 8;
-        let is_scheme = |lead: &String| lead.len() <= 3 && leads.values().sum::<usize>() == signals.len() && signals.len() > 8;
-        let prefix = lead(signal).filter(|lead| is_code(lead) || is_common(lead) || is_scheme(lead) || signal.senders.contains(lead));
+        let is_scheme =
+            |lead: &String| lead.len() <= 3 && leads.values().sum::<usize>() == signals.len() && signals.len() > 8;
+        let prefix = lead(signal)
+            .filter(|lead| is_code(lead) || is_common(lead) || is_scheme(lead) || signal.senders.contains(lead));
         let mut name = split_words(&signal.name);
         name.truncate(MAX_WORDS);
         Entry {
@@ -55,7 +58,11 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
             name,
             prefix: prefix.map_or(0, |lead| split_words(&lead).len()),
             gloss: gloss(&signal.description),
-            description: split_words(&signal.description).into_iter().filter(|word| !is_optional(word)).take(60).collect(),
+            description: split_words(&signal.description)
+                .into_iter()
+                .filter(|word| !is_optional(word))
+                .take(60)
+                .collect(),
             owners: signal.message.iter().chain(&signal.senders).flat_map(|owner| split_words(owner)).collect(),
             unit: signal.known_unit(),
             is_measure: !signal.unit.is_empty(),
@@ -89,8 +96,17 @@ pub(super) fn may_relate(word: &Word, named: &Word, unfamiliar: bool) -> bool {
 pub(super) fn acronyms(words: &[Word]) -> impl Iterator<Item = (String, Range<usize>)> {
     let runs = (0..words.len()).flat_map(|start| (start + 2..=words.len().min(start + 4)).map(move |end| start..end));
     runs.filter(|run| !words[run.clone()].iter().any(Word::is_number)).flat_map(|run| {
-        let initials = |all: bool| words[run.clone()].iter().filter(|word| all || word.lower != "of").filter_map(|word| word.lower.chars().next()).collect::<String>();
-        [initials(true), initials(false)].into_iter().filter(|acronym| acronym.len() > 1 && !VOCABULARY.has("preposition", acronym)).map(move |acronym| (acronym, run.clone()))
+        let initials = |all: bool| {
+            words[run.clone()]
+                .iter()
+                .filter(|word| all || word.lower != "of")
+                .filter_map(|word| word.lower.chars().next())
+                .collect::<String>()
+        };
+        [initials(true), initials(false)]
+            .into_iter()
+            .filter(|acronym| acronym.len() > 1 && !VOCABULARY.has("preposition", acronym))
+            .map(move |acronym| (acronym, run.clone()))
     })
 }
 
@@ -98,9 +114,14 @@ pub(super) fn acronyms(words: &[Word]) -> impl Iterator<Item = (String, Range<us
 fn spelt_by(whole: &str, parts: &[Word], used: u32) -> Option<u32> {
     let free = || parts.iter().enumerate().filter(|(index, part)| used & 1 << index == 0 && part.lower.len() > 1);
     free().find_map(|(index, part)| {
-        let rest = whole.strip_prefix(&part.lower).or(whole.strip_prefix(part.lower.trim_end_matches('s'))).filter(|rest| rest.len() > 1)?;
+        let rest = whole
+            .strip_prefix(&part.lower)
+            .or(whole.strip_prefix(part.lower.trim_end_matches('s')))
+            .filter(|rest| rest.len() > 1)?;
         let last = Word::new(rest);
-        let ending = free().find(|(other, part)| *other != index && (last.cost_as(part, false).is_some() || part.cost_as(&last, false).is_some()));
+        let ending = free().find(|(other, part)| {
+            *other != index && (last.cost_as(part, false).is_some() || part.cost_as(&last, false).is_some())
+        });
         Some(1 << index | ending.map(|(other, _)| 1 << other).or_else(|| spelt_by(rest, parts, used | 1 << index))?)
     })
 }
@@ -121,10 +142,17 @@ fn align(phrase: &[Word], unfamiliar: &[bool], name: &[Word]) -> Alignment {
     let mut found = Alignment::default();
     for exact in [true, false] {
         for (said, word) in phrase.iter().enumerate() {
-            let free = name.iter().enumerate().filter(|(named, _)| found.named & 1 << named == 0 && found.said & 1 << said == 0);
+            let free = name
+                .iter()
+                .enumerate()
+                .filter(|(named, _)| found.named & 1 << named == 0 && found.said & 1 << said == 0);
             let costs = free.filter_map(|(named, other)| Some((word.cost_as(other, unfamiliar[said])?, named)));
             if let Some((cost, named)) = costs.min().filter(|(cost, _)| !exact || *cost == 0) {
-                found = Alignment { said: found.said | 1 << said, named: found.named | 1 << named, cost: found.cost + cost };
+                found = Alignment {
+                    said: found.said | 1 << said,
+                    named: found.named | 1 << named,
+                    cost: found.cost + cost,
+                };
             }
         }
         if exact {
@@ -145,7 +173,9 @@ fn join_compounds(wholes: &[Word], parts: &[Word], wholes_used: &mut u32, parts_
             let mut runs = acronyms(parts).filter(|(acronym, _)| *acronym == whole.lower).map(|(_, run)| bits(run));
             runs.find(|run| run & *parts_used == 0)
         };
-        if let Some(joined) = if whole.lower.len() <= 4 { as_acronym() } else { spelt_by(&whole.lower, parts, *parts_used) } {
+        if let Some(joined) =
+            if whole.lower.len() <= 4 { as_acronym() } else { spelt_by(&whole.lower, parts, *parts_used) }
+        {
             *wholes_used |= 1 << index;
             *parts_used |= joined;
             *cost += 1;
@@ -167,14 +197,18 @@ impl Entry {
 
     /// Whether it is the left or the right one of something, or its positive or negative one.
     pub(super) fn has_side(&self) -> bool {
-        self.name.iter().chain(&self.gloss).any(|word| word.is("position") && !["front", "rear", "inner", "outer", "center", "centr"].contains(&word.stem.as_str()))
+        self.name.iter().chain(&self.gloss).any(|word| {
+            word.is("position") && !["front", "rear", "inner", "outer", "center", "centr"].contains(&word.stem.as_str())
+        })
     }
 
     /// Whether the phrase has the opposite of a word of the name.
     pub(super) fn opposes(&self, phrase: &[Word]) -> bool {
         let lacks = |words: &[Word], word: &Word| words.iter().all(|other| other.sense != word.sense);
         let clash = |said: &Word, named: &Word| said.opposes(named) || (said.is_number() && named.is_number());
-        phrase.iter().any(|said| lacks(&self.name, said) && self.name.iter().any(|named| clash(said, named) && lacks(phrase, named)))
+        phrase.iter().any(|said| {
+            lacks(&self.name, said) && self.name.iter().any(|named| clash(said, named) && lacks(phrase, named))
+        })
     }
 
     /// How much a word counts towards this signal: fully in its name, less in its description.
@@ -185,18 +219,25 @@ impl Entry {
 
     /// Whether a word belongs to this signal's name, description or quantity.
     pub(super) fn has_word(&self, word: &Word) -> bool {
-        self.words().any(|known| word.cost_as(known, false).is_some()) || self.unit.is_some_and(|unit| unit.dimension() == word.lower)
+        self.words().any(|known| word.cost_as(known, false).is_some())
+            || self.unit.is_some_and(|unit| unit.dimension() == word.lower)
     }
 
     /// Whether the name has this word, or else the gloss has it and the name does not have its opposite.
     pub(super) fn says(&self, word: &Word) -> bool {
-        let is_in = |words: &[Word]| words.iter().any(|named| word.cost_as(named, false).is_some() || (named.lower.len() > 7 && named.lower.contains(&word.lower)));
+        let is_in = |words: &[Word]| {
+            words.iter().any(|named| {
+                word.cost_as(named, false).is_some() || (named.lower.len() > 7 && named.lower.contains(&word.lower))
+            })
+        };
         is_in(&self.name) || (is_in(&self.gloss) && !self.opposes(std::slice::from_ref(word)))
     }
 
     /// Whether this is the last telling word of the name.
     pub(super) fn ends_with(&self, word: &Word) -> bool {
-        let last = self.name.iter().rfind(|named| !is_optional(named) && !named.is("position") && !named.is("commanded") && !named.is("measured"));
+        let last = self.name.iter().rfind(|named| {
+            !is_optional(named) && !named.is("position") && !named.is("commanded") && !named.is("measured")
+        });
         last.is_some_and(|last| word.cost_as(last, false).is_some())
     }
 
@@ -218,8 +259,11 @@ impl Entry {
     fn fit_words(&self, phrase: &[Word], unfamiliar: &[bool], role: Role, name: &[Word], prefix: usize) -> Option<Fit> {
         let Alignment { said, named, mut cost } = align(phrase, unfamiliar, name);
         let is_named = |index: usize| named & 1 << index != 0;
-        let has_body = name.iter().skip(prefix).any(|word| !is_optional(word) && !word.is("implied") && word.lower.len() > 1);
-        if !(if has_body { prefix } else { 0 }..name.len()).any(|index| is_named(index) && (!is_optional(&name[index]) || name.len() == 1)) {
+        let has_body =
+            name.iter().skip(prefix).any(|word| !is_optional(word) && !word.is("implied") && word.lower.len() > 1);
+        if !(if has_body { prefix } else { 0 }..name.len())
+            .any(|index| is_named(index) && (!is_optional(&name[index]) || name.len() == 1))
+        {
             return None;
         }
         for (index, word) in phrase.iter().enumerate().filter(|(index, _)| said & 1 << index == 0) {
@@ -228,33 +272,61 @@ impl Entry {
                 _ if VOCABULARY.has("determiner", &word.lower) || VOCABULARY.has("preposition", &word.lower) => 0,
                 _ if word.is("generic") || self.owners.iter().any(|owner| owner.stem == word.stem) => 1,
                 _ if self.has_word(word) => 3,
-                _ if is_now || word.is("measured") || word.is("implied") && !word.is("essential") && word.opposites().next().is_none() => 4,
+                _ if is_now
+                    || word.is("measured")
+                    || word.is("implied") && !word.is("essential") && word.opposites().next().is_none() =>
+                {
+                    4
+                }
                 _ => return None,
             };
         }
-        let is_unit = |index: usize| index + 1 == name.len() && self.unit.is_some() && name[index].lower.len() <= 4 && Unit::named(&name[index].lower).or(Unit::named(&name[index].lower.to_uppercase())).is_some();
+        let is_unit = |index: usize| {
+            index + 1 == name.len()
+                && self.unit.is_some()
+                && name[index].lower.len() <= 4
+                && Unit::named(&name[index].lower).or(Unit::named(&name[index].lower.to_uppercase())).is_some()
+        };
         // A position that only the description has tells this signal from another all the same.
         let is_unsaid = |word: &Word| word.is("position") && phrase.iter().all(|said| said.sense != word.sense);
-        let leans_on_description = (0..phrase.len()).any(|index| said & 1 << index == 0 && !is_optional(&phrase[index]));
-        let mut fit = Fit { cost, drops_position: leans_on_description && self.gloss.iter().any(is_unsaid), drops_more: false, needs_unit: false };
+        let leans_on_description =
+            (0..phrase.len()).any(|index| said & 1 << index == 0 && !is_optional(&phrase[index]));
+        let mut fit = Fit {
+            cost,
+            drops_position: leans_on_description && self.gloss.iter().any(is_unsaid),
+            drops_more: false,
+            needs_unit: false,
+        };
         for (index, word) in name.iter().enumerate().filter(|(index, _)| !is_named(*index)) {
-            let is_head = !(index + 1..name.len()).any(|later| is_named(later) && !name[later].is("position") && !is_optional(&name[later]));
+            let is_head = !(index + 1..name.len())
+                .any(|later| is_named(later) && !name[later].is("position") && !is_optional(&name[later]));
             match word {
                 _ if word.is("essential") => return None,
                 _ if index < prefix && word.lower.len() == 3 => {}
                 _ if word.is("position") || word.is_number() => fit.drops_position = true,
                 // A lone letter gives the type, as in `b_Active`.
-                _ if index < prefix || is_unit(index) || (word.lower.len() == 1 && (index + 1 < name.len() || ["b", "e", "i", "o"].contains(&word.lower.as_str()))) => {}
+                _ if index < prefix
+                    || is_unit(index)
+                    || (word.lower.len() == 1
+                        && (index + 1 < name.len() || ["b", "e", "i", "o"].contains(&word.lower.as_str()))) => {}
                 _ if word.is("generic") => fit.cost += 1 + Cost::from(role == Role::Response && word.stem == "status"),
                 _ if word.is("measured") => fit.cost += if role == Role::Condition { 1 } else { 4 },
                 _ if word.is("commanded") => fit.cost += if role == Role::Response { 1 } else { 4 },
-                _ if word.is("implied") => fit.cost += 2,
+                _ if word.is("implied") && is_head => fit.cost += 2,
                 _ if !is_head || word.is("device") => fit.drops_more = true,
-                _ if self.is_measure && role == Role::Condition && !fit.needs_unit => (fit.drops_more, fit.needs_unit) = (true, true),
+                _ if self.is_measure && role == Role::Condition && !fit.needs_unit => {
+                    (fit.drops_more, fit.needs_unit) = (true, true)
+                }
                 _ => return None,
             }
         }
-        fit.cost = if fit.needs_unit { VAGUE + 1 } else if fit.drops_position || fit.drops_more { VAGUE } else { fit.cost.min(VAGUE - 1) };
+        fit.cost = if fit.needs_unit {
+            VAGUE + 1
+        } else if fit.drops_position || fit.drops_more {
+            VAGUE
+        } else {
+            fit.cost.min(VAGUE - 1)
+        };
         Some(fit)
     }
 }

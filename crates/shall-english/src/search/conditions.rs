@@ -57,7 +57,9 @@ fn condition_of(clause: &Clause, marker: Marker) -> Option<Condition> {
     let condition = clause.claim.condition().filter(|_| !clause.verb.is_modal && !clause.verb.is_only)?;
     let is_pressed_button = clause.subject.as_ref().is_some_and(|subject| subject.is_button());
     let condition = match (marker, clause.verb.manner()) {
-        (Marker::If | Marker::When | Marker::Only, Manner::Change) | (Marker::When, Manner::Pressed) => condition.as_edge(),
+        (Marker::If | Marker::When | Marker::Only, Manner::Change) | (Marker::When, Manner::Pressed) => {
+            condition.as_edge()
+        }
         (Marker::If, Manner::Pressed) if is_pressed_button => condition.as_edge(),
         (Marker::If | Marker::When | Marker::Only | Marker::Until, _) => condition,
         // "at the transition from A to B" is an event, whatever its preposition.
@@ -66,7 +68,9 @@ fn condition_of(clause: &Clause, marker: Marker) -> Option<Condition> {
     };
     match clause.verb.times[..] {
         [] => Some(condition),
-        [Time::For(bound, time, _)] => Some(Condition::Held(Box::new(condition.as_level()), bound.unwrap_or(Bound::AtLeast), time)),
+        [Time::For(bound, time, _)] => {
+            Some(Condition::Held(Box::new(condition.as_level()), bound.unwrap_or(Bound::AtLeast), time))
+        }
         _ => None,
     }
 }
@@ -75,9 +79,14 @@ impl Search<'_> {
     /// Whether a word that has to open a condition stands here.
     pub(super) fn is_strong_marker(&self, at: usize) -> bool {
         let tokens = self.parser.tokens;
-        let is_loose = ["outside", "following", "where", "once"].contains(&tokens.word(at)) && at > 0 && tokens.word(at - 1) != ",";
+        let is_loose = ["outside", "following", "where", "once"].contains(&tokens.word(at))
+            && at > 0
+            && tokens.word(at - 1) != ",";
         let is_complement = at > 0 && tokens[at - 1].is("be");
-        !is_loose && !is_complement && (STRONG.iter().any(|(class, _)| tokens.phrase(at, class).is_some()) || tokens.phrase(at, "marker.unreadable").is_some())
+        !is_loose
+            && !is_complement
+            && (STRONG.iter().any(|(class, _)| tokens.phrase(at, class).is_some())
+                || tokens.phrase(at, "marker.unreadable").is_some())
     }
 
     pub(super) fn conditions(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
@@ -87,14 +96,18 @@ impl Search<'_> {
         }
         if state.last == Last::Condition {
             if state.depth > 0 && tokens.word(at) == ")" {
-                next.push(path.then(Part::Close, at + 1, path.open_list_cost(), |state| (state.depth, state.in_list) = (state.depth - 1, false)));
+                next.push(path.then(Part::Close, at + 1, path.open_list_cost(), |state| {
+                    (state.depth, state.in_list) = (state.depth - 1, false)
+                }));
             }
             self.times_of_condition(path, at, next);
             self.implied_joints(path, at, next);
         }
         let Some(marker) = state.marker.filter(|_| state.wants_condition()) else { return };
         if tokens.word(at) == "(" && state.depth < MAX_DEPTH {
-            next.push(path.then(Part::Open, at + 1, 1, |state| (state.last, state.depth, state.in_list) = (Last::Marker, state.depth + 1, false)));
+            next.push(path.then(Part::Open, at + 1, 1, |state| {
+                (state.last, state.depth, state.in_list) = (Last::Marker, state.depth + 1, false)
+            }));
         }
         let has_comma = matches!(state.last, Last::Joint(Joint { has_comma: true, link: Link::None }, _));
         // "while not" and "if not" negate the clause after them.
@@ -109,37 +122,71 @@ impl Search<'_> {
                 if self.with_unread && clause.value.verb.is_absent() && !self.may_end_phrase(clause.end) {
                     continue;
                 }
-                let Some(condition) = condition_of(&clause.value, marker).filter(|_| self.suits_marker(path, at, &clause.value)) else { continue };
-                let part = Part::Condition(if is_negated { condition.negated() } else { condition }, (clause.value.elided || tokens.word(at.wrapping_sub(1)) == "with") && state.last != Last::Marker);
-                let cost = clause.cost + u32::from(has_comma) + 3 * u32::from(is_negated) + 7 * u32::from(clause.value.elided && state.last == Last::Marker);
-                next.push(path.then(part, clause.end, cost, State::read_condition).remembering(Role::Condition, Some(&Rc::new(clause.value))));
+                let Some(condition) =
+                    condition_of(&clause.value, marker).filter(|_| self.suits_marker(path, at, &clause.value))
+                else {
+                    continue;
+                };
+                let part = Part::Condition(
+                    if is_negated { condition.negated() } else { condition },
+                    (clause.value.elided || tokens.word(at.wrapping_sub(1)) == "with") && state.last != Last::Marker,
+                );
+                let cost = clause.cost
+                    + u32::from(has_comma)
+                    + 3 * u32::from(is_negated)
+                    + 7 * u32::from(clause.value.elided && state.last == Last::Marker);
+                next.push(
+                    path.then(part, clause.end, cost, State::read_condition)
+                        .remembering(Role::Condition, Some(&Rc::new(clause.value))),
+                );
             }
         }
     }
 
     fn may_end_phrase(&self, at: usize) -> bool {
-        let ends = |token: &crate::token::Token| token.words.is_empty() || token.is("determiner") || token.is("and") || token.is("or");
+        let ends = |token: &crate::token::Token| {
+            token.words.is_empty() || token.is("determiner") || token.is("and") || token.is("or")
+        };
         self.parser.tokens.get(at).is_none_or(ends) || self.is_strong_marker(at) || !self.parser.times(at).is_empty()
     }
 
     /// "is in Run with no fault" and "if in Standby the button is pressed" have an "and" that is not spoken.
     fn implied_joints(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
         let tokens = self.parser.tokens;
-        let joint = Joint { has_comma: false, link: Link::And };
-        let opens_with_place = path.trail.as_ref().is_some_and(|trail| ["in", "during"].contains(&tokens.word(trail.0.tokens.start)));
+        // The place holds for all that follows, as if a comma stood after it.
+        let joint = Joint { has_comma: tokens.word(at) != "with", link: Link::And };
+        let opens_with_place =
+            path.trail.as_ref().is_some_and(|trail| ["in", "during"].contains(&tokens.word(trail.0.tokens.start)));
         let end = tokens.any_of(at, &["with"]).or((opens_with_place && !path.state.is_weak).then_some(at));
-        next.extend(end.map(|end| path.then(Part::Joint(joint), end, 4, |state| state.last = Last::Joint(joint, true))));
+        next.extend(
+            end.map(|end| path.then(Part::Joint(joint), end, 4, |state| state.last = Last::Joint(joint, true))),
+        );
     }
 
     /// "after 45 s in Purge" is a state that has lasted.
     fn lasting_states(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
-        for time in self.parser.times(at).into_iter().filter(|time| ["in", "of", "with"].contains(&self.parser.tokens.word(time.end))) {
+        for time in self
+            .parser
+            .times(at)
+            .into_iter()
+            .filter(|time| ["in", "of", "with"].contains(&self.parser.tokens.word(time.end)))
+        {
             let Time::After(length, None) = time.value else { continue };
-            let marked = path.then(Part::Marker(Marker::When), time.end + 1, 0, |state| state.begin_condition(Marker::When, false));
-            for clause in self.parser.clauses(time.end + 1, Role::Condition, &path.context, false).into_iter().filter(|clause| clause.value.verb.is_nominal()) {
+            let marked = path
+                .then(Part::Marker(Marker::When), time.end + 1, 0, |state| state.begin_condition(Marker::When, false));
+            for clause in self
+                .parser
+                .clauses(time.end + 1, Role::Condition, &path.context, false)
+                .into_iter()
+                .filter(|clause| clause.value.verb.is_nominal())
+            {
                 let Some(inner) = condition_of(&clause.value, Marker::While) else { continue };
                 let held = Part::Condition(Condition::Held(Box::new(inner), Bound::AtLeast, length), false);
-                next.push(marked.then(held, clause.end, clause.cost.saturating_sub(2), State::read_condition).remembering(Role::Condition, Some(&Rc::new(clause.value))));
+                next.push(
+                    marked
+                        .then(held, clause.end, clause.cost.saturating_sub(2), State::read_condition)
+                        .remembering(Role::Condition, Some(&Rc::new(clause.value))),
+                );
             }
         }
     }
@@ -159,7 +206,11 @@ impl Search<'_> {
 
     fn markers(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
         let (tokens, state) = (self.parser.tokens, path.state);
-        let begin = |marker, end, cost, is_weak| path.then(Part::Marker(marker), end, cost + path.open_list_cost(), |state| state.begin_condition(marker, is_weak));
+        let begin = |marker, end, cost, is_weak| {
+            path.then(Part::Marker(marker), end, cost + path.open_list_cost(), |state| {
+                state.begin_condition(marker, is_weak)
+            })
+        };
         for (class, marker) in STRONG {
             next.extend(tokens.phrases(at, class).map(|end| begin(marker, end, 0, false)));
         }
@@ -171,18 +222,34 @@ impl Search<'_> {
         }
         if state.after_time {
             next.extend(tokens.phrases(at, "time.of").map(|end| begin(Marker::When, end, 0, false)));
-            next.extend(tokens.phrases(at, "time.anchor").chain(tokens.phrase(at, "time.itself")).map(|end| path.then(Part::Filler, end, 12, |_| {})));
+            next.extend(
+                tokens
+                    .phrases(at, "time.anchor")
+                    .chain(tokens.phrase(at, "time.itself"))
+                    .map(|end| path.then(Part::Filler, end, 12, |_| {})),
+            );
         }
         if state.last == Last::Opening && !state.has_main {
-            let at_start = tokens.phrase(at, "initially").map(|end| begin(Marker::When, at, 0, false).then(Part::Condition(Condition::StartUp, false), end, 0, State::read_condition));
+            let at_start = tokens.phrase(at, "initially").map(|end| {
+                begin(Marker::When, at, 0, false).then(
+                    Part::Condition(Condition::StartUp, false),
+                    end,
+                    0,
+                    State::read_condition,
+                )
+            });
             next.extend(at_start);
             next.extend(tokens.any_of(at, &["should"]).map(|end| begin(Marker::If, end, 2, false)));
             // In terse writing, whatever stands before an arrow or a colon is the condition.
             let arrow = (at + 1..tokens.len()).find(|&at| ["->", "=>", "→", ":"].contains(&tokens.word(at)));
-            let is_terse = arrow.is_some_and(|arrow| !crate::segment::has_modal(&tokens[..arrow])) && !self.is_strong_marker(at) && !state.has_condition;
+            let is_terse = arrow.is_some_and(|arrow| !crate::segment::has_modal(&tokens[..arrow]))
+                && !self.is_strong_marker(at)
+                && !state.has_condition;
             next.extend(is_terse.then(|| begin(Marker::If, at, 3, false)));
         }
-        if !state.has_main && matches!(state.last, Last::Opening | Last::Joint(Joint { link: Link::None | Link::Then, .. }, true)) {
+        if !state.has_main
+            && matches!(state.last, Last::Opening | Last::Joint(Joint { link: Link::None | Link::Then, .. }, true))
+        {
             self.causes(&begin(Marker::When, at, 4, false), at, next);
         }
         self.lasting_states(path, at, next);
@@ -193,7 +260,11 @@ impl Search<'_> {
         let tokens = self.parser.tokens;
         let may_cause = |clause: &Parse<Clause>| match clause.value.verb.is_nominal() {
             true if clause.value.verb.is_absent() => !self.with_unread,
-            is_nominal => is_nominal || (at..clause.end).any(|at| tokens.word(at) == "being") || (clause.value.verb.lacks_verb() && clause.value.subject.is_some()),
+            is_nominal => {
+                is_nominal
+                    || (at..clause.end).any(|at| tokens.word(at) == "being")
+                    || (clause.value.verb.lacks_verb() && clause.value.subject.is_some())
+            }
         };
         for clause in self.parser.clauses(at, Role::Condition, &marked.context, false).into_iter().filter(may_cause) {
             let Some(condition) = condition_of(&clause.value, Marker::When) else { continue };
@@ -208,13 +279,21 @@ impl Search<'_> {
 
     fn times_of_condition(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
         let latest = path.context.latest[Role::Condition as usize].as_ref();
-        let is_missing = latest.and_then(|clause| clause.claim.condition()).is_some_and(|condition| matches!(condition, Condition::Missing(_)));
+        let is_missing = latest
+            .and_then(|clause| clause.claim.condition())
+            .is_some_and(|condition| matches!(condition, Condition::Missing(_)));
         let is_positive = latest.is_some_and(|clause| !clause.verb.is_negated);
         let tokens = self.parser.tokens;
-        let for_all = tokens.any_of(tokens.skip_any(at, &[","]), &["both", "all", "simultaneously", "together"]).or(tokens.phrase(tokens.skip_any(at, &[","]), "lasts"));
+        let for_all = tokens
+            .any_of(tokens.skip_any(at, &[","]), &["both", "all", "simultaneously", "together"])
+            .or(tokens.phrase(tokens.skip_any(at, &[","]), "lasts"));
         let start = for_all.map(|end| tokens.skip_any(end, &[","]));
         // Between two commas after a leading condition, a duration is that condition's.
-        let set_off = tokens.any_of(at, &[","]).filter(|_| !path.state.is_trailing).into_iter().flat_map(|start| self.parser.times(start));
+        let set_off = tokens
+            .any_of(at, &[","])
+            .filter(|_| !path.state.is_trailing)
+            .into_iter()
+            .flat_map(|start| self.parser.times(start));
         let set_off = set_off.filter(|time| tokens.word(time.end) == "," && matches!(time.value, Time::For(..)));
         for time in self.parser.times(start.unwrap_or(at)).into_iter().chain(set_off) {
             let part = match time.value {

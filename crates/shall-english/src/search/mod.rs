@@ -75,7 +75,12 @@ impl Path {
         let mut state = State { after_time: false, ..self.state };
         change(&mut state);
         let piece = Piece { part, tokens: self.end()..end };
-        Self { state, cost: self.cost + cost, context: self.context.clone(), trail: Some(Rc::new((piece, self.clone()))) }
+        Self {
+            state,
+            cost: self.cost + cost,
+            context: self.context.clone(),
+            trail: Some(Rc::new((piece, self.clone()))),
+        }
     }
 
     /// Notes the latest clause of a role; `None` if it was not understood.
@@ -168,7 +173,10 @@ impl Search<'_> {
             }
         }
         let is_whole = |path: &Path| {
-            let dangles = matches!(path.state.last, Last::Opening | Last::Marker | Last::Joint(Joint { link: Link::And | Link::Or, .. }, _));
+            let dangles = matches!(
+                path.state.last,
+                Last::Opening | Last::Marker | Last::Joint(Joint { link: Link::And | Link::Or, .. }, _)
+            );
             path.state.has_main && path.state.depth == 0 && !dangles
         };
         waiting.pop()?.into_iter().filter(is_whole).min_by_key(|path| path.cost + path.open_list_cost())
@@ -186,7 +194,9 @@ impl Search<'_> {
             found.extend((tokens.word(at) == ";").then_some((Joint { has_comma, link: Link::None }, after)));
         }
         for (class, link) in [("and", Link::And), ("or", Link::Or), ("then", Link::Then), ("causes", Link::Then)] {
-            found.extend(tokens.phrases(after, class).map(|end| (Joint { has_comma, link }, tokens.skip_any(end, &[","]))));
+            found.extend(
+                tokens.phrases(after, class).map(|end| (Joint { has_comma, link }, tokens.skip_any(end, &[","]))),
+            );
         }
         found
     }
@@ -200,33 +210,55 @@ impl Search<'_> {
             // an arrow makes that statement a condition.
             let is_wrong = match state.last {
                 Last::Condition if state.is_trailing && joint.link == Link::Then && !state.has_modal => true,
-                Last::Condition => (tokens.word(at) == ":" && joint.link == Link::None) || tokens.word(end - 1) == "nor",
-                Last::Response => (joint.link == Link::Then || tokens.word(at) == ":") && !state.has_modal && !state.has_condition,
+                Last::Condition => {
+                    (tokens.word(at) == ":" && joint.link == Link::None) || tokens.word(end - 1) == "nor"
+                }
+                Last::Response => {
+                    (joint.link == Link::Then || tokens.word(at) == ":") && !state.has_modal && !state.has_condition
+                }
                 _ => false,
             };
             match state.last {
                 _ if is_wrong => {}
-                Last::Condition | Last::Response => next.push(path.then(Part::Joint(joint), end, 0, |state| state.last = Last::Joint(joint, is_after_condition))),
-                Last::Opening | Last::Joint(..) | Last::Marker if joint.link == Link::None || (joint.link == Link::Then && state.last == Last::Opening) => {
+                Last::Condition | Last::Response => next.push(
+                    path.then(Part::Joint(joint), end, 0, |state| state.last = Last::Joint(joint, is_after_condition)),
+                ),
+                Last::Opening | Last::Joint(..) | Last::Marker
+                    if joint.link == Link::None || (joint.link == Link::Then && state.last == Last::Opening) =>
+                {
                     next.push(path.then(Part::Filler, end, 1, |_| {}));
                 }
                 _ => {}
             }
         }
         let by_doer = tokens.any_of(at, &["by", "from"]).into_iter().flat_map(|start| self.parser.agents(start));
-        let is_verbless = path.context.latest[Role::Condition as usize].as_ref().is_some_and(|clause| clause.verb.lacks_verb());
-        let occurs = tokens.any_of(at, &["occurs", "happens"]).or(tokens.phrase(at, "is there").filter(|_| is_verbless)).filter(|_| is_after_condition);
-        let fillers = tokens.phrases(at, "adverb").chain(tokens.phrase(at, "priority.lead")).chain(by_doer).chain(occurs);
+        let is_verbless =
+            path.context.latest[Role::Condition as usize].as_ref().is_some_and(|clause| clause.verb.lacks_verb());
+        let occurs = tokens
+            .any_of(at, &["occurs", "happens"])
+            .or(tokens.phrase(at, "is there").filter(|_| is_verbless))
+            .filter(|_| is_after_condition);
+        let fillers =
+            tokens.phrases(at, "adverb").chain(tokens.phrase(at, "priority.lead")).chain(by_doer).chain(occurs);
         next.extend(fillers.map(|end| path.then(Part::Filler, end, 3, |now| now.after_time = state.after_time)));
         next.extend(tokens.phrase(at, "always").map(|end| path.then(Part::Always, end, 1, |_| {})));
         if let Some(start) = tokens.phrase(at, "regardless") {
-            let end = (start..tokens.len()).find(|&at| [",", ";"].contains(&tokens.word(at)) || self.is_strong_marker(at) || tokens.phrase(at, "time.within").is_some_and(|end| self.parser.quantity(end).is_some()));
+            let end = (start..tokens.len()).find(|&at| {
+                [",", ";"].contains(&tokens.word(at))
+                    || self.is_strong_marker(at)
+                    || tokens.phrase(at, "time.within").is_some_and(|end| self.parser.quantity(end).is_some())
+            });
             let end = end.unwrap_or(tokens.len());
-            next.extend((!crate::segment::has_modal(&tokens[at..end])).then(|| path.then(Part::Always, end, 2, |_| {})));
+            next.extend(
+                (!crate::segment::has_modal(&tokens[at..end])).then(|| path.then(Part::Always, end, 2, |_| {})),
+            );
         }
         if let Some(start) = tokens.phrase(at, "purpose") {
-            let end = (start..tokens.len()).find(|&at| [",", ";"].contains(&tokens.word(at)) || self.is_strong_marker(at)).unwrap_or(tokens.len());
-            let demands = tokens[at..end].iter().any(|token| token.quantity.is_some() || token.is_identifier()) || crate::segment::has_modal(&tokens[at..end]);
+            let end = (start..tokens.len())
+                .find(|&at| [",", ";"].contains(&tokens.word(at)) || self.is_strong_marker(at))
+                .unwrap_or(tokens.len());
+            let demands = tokens[at..end].iter().any(|token| token.quantity.is_some() || token.is_identifier())
+                || crate::segment::has_modal(&tokens[at..end]);
             next.extend((!demands).then(|| path.then(Part::Purpose, end, 30, |_| {})));
         }
         if state.depth == 0 && state.last != Last::Marker && (state.last != Last::Condition || state.is_trailing) {
@@ -237,14 +269,20 @@ impl Search<'_> {
     fn openers(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
         let tokens = self.parser.tokens;
         let is_main_due = !matches!(path.state.last, Last::Joint(_, true)) || path.state.is_trailing;
-        let open = |part: Part, end: usize, cost| path.then(part, end, cost, |state| (state.last, state.marker, state.in_list, state.after_unread) = (Last::Opening, None, false, None));
+        let open = |part: Part, end: usize, cost| {
+            path.then(part, end, cost, |state| {
+                (state.last, state.marker, state.in_list, state.after_unread) = (Last::Opening, None, false, None)
+            })
+        };
         if !is_main_due {
             return;
         }
         next.extend(tokens.phrases(at, "otherwise").map(|end| open(Part::Otherwise, end, 0)));
         if path.state.last == Last::Response {
             let closers = [("otherwise", Part::Otherwise), ("this case", Part::Filler)].into_iter();
-            next.extend(closers.filter_map(|(class, part)| Some(path.then(part, tokens.phrase(at, class)?, 1, |_| {}))));
+            next.extend(
+                closers.filter_map(|(class, part)| Some(path.then(part, tokens.phrase(at, class)?, 1, |_| {}))),
+            );
         }
         for end in tokens.phrases(at, "that is").map(|end| tokens.skip_any(end, &[","])) {
             next.push(open(if at == 0 { Part::ThisCase } else { Part::Means }, end, 1));

@@ -64,7 +64,9 @@ pub(crate) enum Part {
     Afterwards,
     Always,
     /// "this does not apply": the condition that follows restricts the sentences before.
-    Restriction { excludes: bool },
+    Restriction {
+        excludes: bool,
+    },
     /// "by setting": the response that follows is how the one before comes about.
     Means,
     Hysteresis(Quantity),
@@ -92,6 +94,14 @@ impl Part {
 
     /// Whether it is, or stands in the place of, a main clause.
     pub(crate) fn is_main(&self) -> bool {
-        matches!(self, Self::Response(..) | Self::UnreadResponse | Self::Flashing(_) | Self::Priority(..) | Self::Unspecified | Self::Restriction { .. })
+        matches!(
+            self,
+            Self::Response(..)
+                | Self::UnreadResponse
+                | Self::Flashing(_)
+                | Self::Priority(..)
+                | Self::Unspecified
+                | Self::Restriction { .. }
+        )
     }
 }

@@ -29,7 +29,8 @@ impl State {
 
     pub(super) fn read_main(&mut self) {
         self.in_list = matches!(self.last, Last::Joint(Joint { link: Link::None, .. }, false)) && self.has_main;
-        (self.last, self.marker, self.has_main, self.after_unread, self.is_cause) = (Last::Response, None, true, None, false);
+        (self.last, self.marker, self.has_main, self.after_unread, self.is_cause) =
+            (Last::Response, None, true, None, false);
     }
 }
 
@@ -40,11 +41,17 @@ impl Search<'_> {
             for time in self.parser.times(at) {
                 let after = if state.last == Last::Response { Last::Response } else { Last::Opening };
                 let is_after_main = matches!(state.last, Last::Joint(Joint { link: Link::None, .. }, false));
-                let timed = |last: Last| path.then(Part::Time(time.value), time.end, time.cost, |state| (state.last, state.after_time) = (last, true));
+                let timed = |last: Last| {
+                    path.then(Part::Time(time.value), time.end, time.cost, |state| {
+                        (state.last, state.after_time) = (last, true)
+                    })
+                };
                 next.extend([timed(after)].into_iter().chain(is_after_main.then(|| timed(Last::Response))));
             }
         }
-        if let Some((quantity, end)) = tokens.phrase(at, "hysteresis").and_then(|start| Some((self.parser.quantity(start)?, start + 1))) {
+        if let Some((quantity, end)) =
+            tokens.phrase(at, "hysteresis").and_then(|start| Some((self.parser.quantity(start)?, start + 1)))
+        {
             next.extend((state.last != Last::Marker).then(|| path.then(Part::Hysteresis(quantity), end, 0, |_| {})));
         }
         if state.last == Last::Response {
@@ -58,7 +65,10 @@ impl Search<'_> {
         if state.is_cause {
             // "causes a lockout".
             let states = self.parser.clauses(at, Role::Condition, &path.context, false).into_iter();
-            clauses.extend(states.filter(|clause| clause.value.verb.is_absent() && clause.value.claim.signals().iter().all(|&signal| !self.parser.lexicon.is_input(signal))));
+            clauses.extend(states.filter(|clause| {
+                clause.value.verb.is_absent()
+                    && clause.value.claim.signals().iter().all(|&signal| !self.parser.lexicon.is_input(signal))
+            }));
         }
         for clause in clauses {
             self.response(path, clause, cost, next);
@@ -75,24 +85,35 @@ impl Search<'_> {
             self.parser.attributes(start).into_iter().for_each(|clause| self.response(&joined, clause, 0, next));
         }
         if let Some(start) = tokens.any_of(at, &["by"]) {
-            let joined = path.then(Part::Means, start, 8, |state| (state.last, state.after_unread) = (Last::Joint(joint, false), None));
+            let joined = path.then(Part::Means, start, 8, |state| {
+                (state.last, state.after_unread) = (Last::Joint(joint, false), None)
+            });
             let clauses = self.parser.clauses(start, Role::Response, &path.context, false).into_iter();
-            clauses.filter(|clause| clause.value.verb.is_nominal() && !clause.value.verb.is_handling()).for_each(|clause| self.response(&joined, clause, 0, next));
+            clauses
+                .filter(|clause| clause.value.verb.is_nominal() && !clause.value.verb.is_handling())
+                .for_each(|clause| self.response(&joined, clause, 0, next));
         }
     }
 
     fn response(&self, path: &Path, parse: Parse<Clause>, mut cost: Cost, next: &mut Vec<Path>) {
         let (tokens, state) = (self.parser.tokens, path.state);
         let (at, mut clause) = (path.end(), parse.value);
-        let has_own_modal = crate::segment::has_modal(&tokens[at..parse.end]) || tokens[at..parse.end].iter().any(|token| token.is("modal.permissive"));
+        let has_own_modal = crate::segment::has_modal(&tokens[at..parse.end])
+            || tokens[at..parse.end].iter().any(|token| token.is("modal.permissive"));
         let latest = path.context.latest[Role::Response as usize].as_ref().filter(|_| state.has_main);
         if let Last::Joint(joint, false) = state.last {
             // What follows unread words with no verb of its own may be a part of what they say.
-            if state.after_unread.is_some_and(|is_negated| !has_own_modal && (is_negated || !clause.verb.is_imperative())) {
+            if state
+                .after_unread
+                .is_some_and(|is_negated| !has_own_modal && (is_negated || !clause.verb.is_imperative()))
+            {
                 return;
             }
             // The "not" of "shall not A or B" holds for both. After "and" it may or may not.
-            if latest.is_some_and(|latest| latest.verb.is_negated) && !has_own_modal && (clause.elided || clause.verb.is_imperative()) {
+            if latest.is_some_and(|latest| latest.verb.is_negated)
+                && !has_own_modal
+                && (clause.elided || clause.verb.is_imperative())
+            {
                 match joint.link {
                     Link::Or => (clause.claim, clause.verb.is_negated) = (clause.claim.negated_if(true), true),
                     _ if tokens.word(at - 1) == "but" => {}
@@ -105,24 +126,47 @@ impl Search<'_> {
         if clause.verb.is_nominal() && !(is_terse || (follows_cause && (state.is_cause || !clause.verb.is_absent()))) {
             return;
         }
-        let defined = || Some(vec![Response::State(clause.subject.as_ref()?.name()?, true)]).filter(|_| clause.verb.is_definitional && matches!(clause.claim, Claim::Holds(_)));
+        let defined = || {
+            Some(vec![Response::State(clause.subject.as_ref()?.name()?, true)])
+                .filter(|_| clause.verb.is_definitional && matches!(clause.claim, Claim::Holds(_)))
+        };
         let Some(responses) = clause.claim.responses(self.parser.lexicon.signals).or_else(defined) else { return };
         let is_demand = clause.verb.is_modal || clause.verb.is_imperative();
+        if is_demand
+            && state.has_main
+            && !state.has_modal
+            && matches!(state.last, Last::Joint(Joint { link: Link::None | Link::Then, .. }, _))
+        {
+            return;
+        }
         // Where one clause of a sentence has "shall", a clause without it is more likely a condition.
-        cost += parse.cost + if is_demand { 5 * Cost::from(state.has_main && !state.has_modal) } else { 1 + 4 * Cost::from(state.has_modal) };
+        cost += parse.cost
+            + if is_demand {
+                5 * Cost::from(state.has_main && !state.has_modal)
+            } else {
+                1 + 4 * Cost::from(state.has_modal)
+            };
         let clause = Rc::new(clause);
         let read = |state: &mut State| {
             state.read_main();
             state.has_modal |= is_demand;
         };
-        next.push(path.then(Part::Response(responses, clause.clone()), parse.end, cost, read).remembering(Role::Response, Some(&clause)));
+        next.push(
+            path.then(Part::Response(responses, clause.clone()), parse.end, cost, read)
+                .remembering(Role::Response, Some(&clause)),
+        );
     }
 
     fn special_mains(&self, path: &Path, at: usize, cost: Cost, next: &mut Vec<Path>) {
         let tokens = self.parser.tokens;
         let main = |part: Part, end: usize, extra: Cost| path.then(part, end, cost + extra, State::read_main);
         for (class, excludes) in [("exception", true), ("restriction", false)] {
-            next.extend(tokens.phrases(at, class).filter(|_| !path.state.has_main).map(|end| main(Part::Restriction { excludes }, end, 0)));
+            next.extend(
+                tokens
+                    .phrases(at, class)
+                    .filter(|_| !path.state.has_main)
+                    .map(|end| main(Part::Restriction { excludes }, end, 0)),
+            );
         }
         for winner in self.parties(at) {
             for loser in tokens.phrase(winner.end, "priority").into_iter().flat_map(|start| self.parties(start)) {
@@ -130,14 +174,30 @@ impl Search<'_> {
             }
         }
         // The subject of these needs no meaning of its own.
-        let Some(verb) = (at + 1..tokens.len()).find(|&at| ends_noun(tokens, at) || tokens.phrase(at, "means").is_some()) else { return };
+        let Some(verb) =
+            (at + 1..tokens.len()).find(|&at| ends_noun(tokens, at) || tokens.phrase(at, "means").is_some())
+        else {
+            return;
+        };
         let after_be = tokens.phrase(tokens.skip(verb, "modal"), "be");
-        next.extend(after_be.and_then(|start| tokens.phrase(tokens.skip_any(start, &["left"]), "unspecified")).map(|end| main(Part::Unspecified, end, 0)));
+        next.extend(
+            after_be
+                .and_then(|start| tokens.phrase(tokens.skip_any(start, &["left"]), "unspecified"))
+                .map(|end| main(Part::Unspecified, end, 0)),
+        );
         if let (Some(start), [.., last]) = (after_be, &tokens[at..verb])
             && ["ratio", "frequency", "rate", "cycle"].contains(&last.lower.as_str())
-            && tokens[at..verb - 1].iter().all(|token| token.is("determiner") || ["pulse", "flashing", "flash", "blink", "blinking", "duty", "on", "off"].contains(&token.lower.as_str()))
+            && tokens[at..verb - 1].iter().all(|token| {
+                token.is("determiner")
+                    || ["pulse", "flashing", "flash", "blink", "blinking", "duty", "on", "off"]
+                        .contains(&token.lower.as_str())
+            })
         {
-            next.extend(self.parser.flashing_value(start, &last.lower).map(|flashing| main(Part::Flashing(flashing.value), flashing.end, 0)));
+            next.extend(
+                self.parser
+                    .flashing_value(start, &last.lower)
+                    .map(|flashing| main(Part::Flashing(flashing.value), flashing.end, 0)),
+            );
         }
         if let Some((end, clause)) = tokens.phrase(verb, "means").zip(self.parser.defined_state(at..verb)) {
             let responses = clause.claim.responses(self.parser.lexicon.signals).unwrap_or_default();
@@ -153,17 +213,32 @@ impl Search<'_> {
         if !(0..tokens.len()).any(|at| tokens.phrase(at, "priority").is_some()) {
             return found;
         }
-        let requirement = |id: &str, end| lexicon.ids.contains(id).then(|| Parse::new(Party::Requirement(id.to_owned()), end, 0));
+        let requirement =
+            |id: &str, end| lexicon.ids.contains(id).then(|| Parse::new(Party::Requirement(id.to_owned()), end, 0));
         let start = tokens.skip(tokens.skip(at, "reference"), "reference");
         found.extend(tokens.get(start).and_then(|token| requirement(&token.text, start + 1)));
         if tokens.word(at) == "this" {
-            found.extend(requirement(self.own_id, tokens.skip_any(tokens.skip(at + 1, "reference"), &["rule", "function", "behaviour", "behavior"])));
+            found.extend(requirement(
+                self.own_id,
+                tokens.skip_any(tokens.skip(at + 1, "reference"), &["rule", "function", "behaviour", "behavior"]),
+            ));
         }
         let run = (at..tokens.len()).take_while(|&at| !ends_noun(tokens, at)).take(6);
         found.extend(run.filter_map(|last| requirement(tokens[last].gloss.as_ref()?, last + 1)));
-        for clause in self.parser.clauses(at, Role::Condition, &Default::default(), false).into_iter().filter(|clause| clause.value.verb.is_nominal() || clause.value.subject.is_none()) {
+        for clause in self
+            .parser
+            .clauses(at, Role::Condition, &Default::default(), false)
+            .into_iter()
+            .filter(|clause| clause.value.verb.is_nominal() || clause.value.subject.is_none())
+        {
             let end = tokens.skip_any(clause.end, &["function", "request", "control"]);
-            found.extend(clause.value.claim.condition().map(|condition| Parse::new(Party::Condition(condition.as_level()), end, clause.cost + 1)));
+            found.extend(
+                clause
+                    .value
+                    .claim
+                    .condition()
+                    .map(|condition| Parse::new(Party::Condition(condition.as_level()), end, clause.cost + 1)),
+            );
         }
         found
     }

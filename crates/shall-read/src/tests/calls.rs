@@ -39,7 +39,12 @@ fn comparison(text: &str) -> Option<Comparison> {
             let (comparer, value) = rest.split_at(rest.find(|c| !is_sign(c))?);
             Comparer::parse(comparer).map(|_| [signal, comparer, value])?
         }
-        None => text.splitn(3, ' ').collect::<Vec<_>>().try_into().ok().filter(|[_, comparer, _]: &[&str; 3]| *comparer == "in" || comparer.starts_with('{'))?,
+        None => text
+            .splitn(3, ' ')
+            .collect::<Vec<_>>()
+            .try_into()
+            .ok()
+            .filter(|[_, comparer, _]: &[&str; 3]| *comparer == "in" || comparer.starts_with('{'))?,
     };
     let [signal, comparer, value] = parts.map(|part| part.trim().to_owned());
     (!signal.is_empty() && !value.is_empty()).then_some(Comparison { signal, comparer, value })
@@ -47,7 +52,9 @@ fn comparison(text: &str) -> Option<Comparison> {
 
 fn meaning(text: &str) -> Option<Meaning> {
     let (verb, rest) = text.split_once(' ')?;
-    let timed = |word: &str| rest.rsplit_once(word).and_then(|(check, time)| Some((comparison(check)?, time.trim().to_owned())));
+    let timed = |word: &str| {
+        rest.rsplit_once(word).and_then(|(check, time)| Some((comparison(check)?, time.trim().to_owned())))
+    };
     let rest = rest.trim();
     Some(match verb {
         "set" => Meaning::Set(comparison(rest).filter(|set| set.comparer == "=")?),
@@ -71,7 +78,10 @@ fn fill(template: &str, call: &Call) -> Option<String> {
         let (names, default) = slot.split_once(':').map_or((slot, None), |(names, default)| (names, Some(default)));
         let find = |name: &str| match name.trim().parse::<usize>() {
             Ok(index) => call.arguments.get(index),
-            Err(_) => call.arguments.iter().find(|(known, _)| known.as_ref().is_some_and(|known| known.eq_ignore_ascii_case(name.trim()))),
+            Err(_) => call
+                .arguments
+                .iter()
+                .find(|(known, _)| known.as_ref().is_some_and(|known| known.eq_ignore_ascii_case(name.trim()))),
         };
         text += names.split('|').find_map(find).map(|(_, value)| value.as_str()).or(default)?;
         text += rest;
@@ -89,7 +99,9 @@ impl Comparison {
     fn mention(&self, call: &Call, line: u32) -> Option<Mention> {
         let value = fill(&self.value, call)?;
         let value = match fill(&self.comparer, call)?.as_str() {
-            "in" | ".." => value.split_once("..").map(|(low, high)| Written::Range(low.trim().to_owned(), high.trim().to_owned()))?,
+            "in" | ".." => value
+                .split_once("..")
+                .map(|(low, high)| Written::Range(low.trim().to_owned(), high.trim().to_owned()))?,
             comparer => Written::Compare(Comparer::parse(comparer)?, value),
         };
         Some(Mention { signal: fill(&self.signal, call)?, message: None, value, line })
@@ -119,8 +131,14 @@ impl Calls {
             actions.push(match meaning {
                 Meaning::Set(set) => Action::Set(set.mention(call, line)?),
                 Meaning::Check(check) => Action::Check(check.mention(call, line)?),
-                Meaning::Await(check, timeout) => Action::Await { checks: vec![check.mention(call, line)?], any: false, timeout: time(timeout, call)? },
-                Meaning::Hold(check, duration) => Action::Hold { checks: vec![check.mention(call, line)?], duration: time(duration, call)? },
+                Meaning::Await(check, timeout) => Action::Await {
+                    checks: vec![check.mention(call, line)?],
+                    any: false,
+                    timeout: time(timeout, call)?,
+                },
+                Meaning::Hold(check, duration) => {
+                    Action::Hold { checks: vec![check.mention(call, line)?], duration: time(duration, call)? }
+                }
                 Meaning::Wait(duration) => Action::Wait(time(duration, call)?),
                 Meaning::Stop(message) => Action::Stop(fill(message, call)?),
                 Meaning::Start(message) => Action::Start(fill(message, call)?),

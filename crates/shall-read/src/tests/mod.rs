@@ -32,8 +32,12 @@ pub fn read_tests(source: &Source, context: &Context) -> Found<Script> {
 
 fn read(source: &Source, context: &Context) -> Result<Found<Script>, Diagnostic> {
     match source.extension().as_str() {
-        "steps" | "txt" => Ok(steps::read(&source.location.file, &source.location.at(1), &source.text(context.options)?, context)),
-        extension if table::EXTENSIONS.contains(&extension) => sheet::read(&table::read_tables(source, context.options)?, context),
+        "steps" | "txt" => {
+            Ok(steps::read(&source.location.file, &source.location.at(1), &source.text(context.options)?, context))
+        }
+        extension if table::EXTENSIONS.contains(&extension) => {
+            sheet::read(&table::read_tables(source, context.options)?, context)
+        }
         _ => Err(Role::Tests.unsupported(source)),
     }
 }

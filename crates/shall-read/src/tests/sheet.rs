@@ -9,16 +9,69 @@ use crate::links::{REQUIREMENT_HEADINGS, split_ids};
 use crate::source::one_line;
 use crate::table::{Row, Table, heading_key, number};
 
-const ID: &[&str] = &["testid", "testcaseid", "tcid", "caseid", "id", "test", "testcase", "testname", "testcasename", "case", "tc", "name", "scenario", "key"];
+const ID: &[&str] = &[
+    "testid",
+    "testcaseid",
+    "tcid",
+    "caseid",
+    "id",
+    "test",
+    "testcase",
+    "testname",
+    "testcasename",
+    "case",
+    "tc",
+    "name",
+    "scenario",
+    "key",
+];
 const SCRIPT: &[&str] = &["testscript", "script", "code"];
 const ACTION: &[&str] = &[
-    "action", "actions", "teststeps", "steps", "stepdescription", "testaction", "stepaction", "testprocedure", "procedure",
-    "stimulus", "teststepdescription", "instruction", "instructions",
+    "action",
+    "actions",
+    "teststeps",
+    "steps",
+    "stepdescription",
+    "testaction",
+    "stepaction",
+    "testprocedure",
+    "procedure",
+    "stimulus",
+    "teststepdescription",
+    "instruction",
+    "instructions",
 ];
-const EXPECTED: &[&str] = &["expectedresult", "expectedresults", "expected", "expectation", "expectedoutcome", "expectedoutput", "expectedbehaviour", "expectedbehavior", "expectedresponse", "passcriteria"];
+const EXPECTED: &[&str] = &[
+    "expectedresult",
+    "expectedresults",
+    "expected",
+    "expectation",
+    "expectedoutcome",
+    "expectedoutput",
+    "expectedbehaviour",
+    "expectedbehavior",
+    "expectedresponse",
+    "passcriteria",
+];
 const PRECONDITION: &[&str] = &["precondition", "preconditions", "initialconditions", "prerequisites", "setup"];
 const POSTCONDITION: &[&str] = &["postcondition", "postconditions", "teardown", "cleanup"];
-const NOTES: &[&str] = &["purpose", "title", "name", "testname", "testcasename", "summary", "objective", "description", "comment", "comments", "remark", "remarks", "note", "notes", "tags"];
+const NOTES: &[&str] = &[
+    "purpose",
+    "title",
+    "name",
+    "testname",
+    "testcasename",
+    "summary",
+    "objective",
+    "description",
+    "comment",
+    "comments",
+    "remark",
+    "remarks",
+    "note",
+    "notes",
+    "tags",
+];
 const TIME: &[&str] = &["time", "t", "timestamp", "timems", "times"];
 
 struct Columns {
@@ -38,7 +91,9 @@ fn columns(row: &Row) -> Option<Columns> {
     // Beside expected results, a column called "step" or "description" holds the actions.
     let action = row.column(ACTION).or_else(|| expected.and(row.column(&["teststep", "description", "input", "step"])));
     let id = row.column(ID);
-    let notes = (0..row.cells.len()).filter(|&column| NOTES.contains(&heading_key(row.cell(column)).as_str()) && ![id, action].contains(&Some(column)));
+    let notes = (0..row.cells.len()).filter(|&column| {
+        NOTES.contains(&heading_key(row.cell(column)).as_str()) && ![id, action].contains(&Some(column))
+    });
     let columns = Columns {
         script: row.column(SCRIPT),
         time: row.column(TIME).filter(|_| action.is_none() && row.cells.len() > 2),
@@ -56,23 +111,30 @@ fn columns(row: &Row) -> Option<Columns> {
 
 pub(super) fn recognise(table: &Table) -> bool {
     let has_script = |rows: &[&Row]| rows.iter().flat_map(|row| &row.cells).any(|cell| steps::recognise(cell));
-    table.under_header(columns).is_some_and(|(columns, _, rows)| columns.time.or(columns.action).or(columns.script).is_some() || has_script(&rows))
+    table.under_header(columns).is_some_and(|(columns, _, rows)| {
+        columns.time.or(columns.action).or(columns.script).is_some() || has_script(&rows)
+    })
 }
 
 pub(super) fn read(tables: &[Table], context: &Context) -> Result<Found<Script>, Diagnostic> {
     let mut sheets = tables.iter().filter_map(|table| Some((table, table.under_header(columns)?))).peekable();
     if let (None, Some(table)) = (sheets.peek(), tables.first()) {
-        return Err(table.missing_header("a test's id beside a `script`, `steps` or `action` column, or a `time [ms]` column"));
+        return Err(
+            table.missing_header("a test's id beside a `script`, `steps` or `action` column, or a `time [ms]` column")
+        );
     }
     let mut found = Found::default();
     for (table, (columns, header, rows)) in sheets {
         let sheet = Sheet { table, header, columns, context, decimal_mark: table.decimal_mark(context.options) };
         // A row with no name, or with the name of the row above, goes on with that test.
         let mut name = "";
-        let named: Vec<_> = rows.iter().map(|row| {
-            name = Some(row.cell(sheet.columns.id)).filter(|id| !id.is_empty()).unwrap_or(name);
-            (name, *row)
-        }).collect();
+        let named: Vec<_> = rows
+            .iter()
+            .map(|row| {
+                name = Some(row.cell(sheet.columns.id)).filter(|id| !id.is_empty()).unwrap_or(name);
+                (name, *row)
+            })
+            .collect();
         for test in named.chunk_by(|a, b| a.0 == b.0) {
             let rows: Vec<_> = test.iter().map(|(_, row)| *row).collect();
             found.extend(sheet.test(test[0].0, &rows));
@@ -98,20 +160,33 @@ impl Sheet<'_> {
 
     fn test(&self, name: &str, rows: &[&Row]) -> Found<Script> {
         let file = &self.table.location.file;
-        let id = [name, &self.table.sheet].into_iter().find(|name| !name.is_empty()).map_or_else(|| file.to_string(), |name| format!("{file}::{name}"));
+        let id = [name, &self.table.sheet]
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .map_or_else(|| file.to_string(), |name| format!("{file}::{name}"));
         let mut script = Script::new(id, self.place(rows[0], 0));
         let mut diagnostics = Vec::new();
         let mut clock = Duration::ZERO;
         for row in rows {
             script.links.extend(split_ids(row.cell(self.columns.links)));
-            let holders = self.columns.script.into_iter().chain(self.columns.action).chain(self.columns.notes.iter().copied());
+            let holders =
+                self.columns.script.into_iter().chain(self.columns.action).chain(self.columns.notes.iter().copied());
             let scripted = holders.clone().find(|&column| steps::recognise(row.cell(column)));
-            let scripted = scripted.or(self.columns.script.filter(|&column| !row.cell(column).is_empty() && self.columns.action.is_none()));
-            for &column in self.columns.notes.iter().filter(|&&column| Some(column) != scripted && !row.cell(column).is_empty()) {
+            let scripted = scripted.or(self
+                .columns
+                .script
+                .filter(|&column| !row.cell(column).is_empty() && self.columns.action.is_none()));
+            for &column in
+                self.columns.notes.iter().filter(|&&column| Some(column) != scripted && !row.cell(column).is_empty())
+            {
                 script.notes.push((self.place(row, column), one_line(row.cell(column))));
             }
             if let Some(column) = scripted {
-                let text = if self.table.sheet.is_empty() { row.cell(column).to_owned() } else { row.cell(column).replace('\n', "\r") };
+                let text = if self.table.sheet.is_empty() {
+                    row.cell(column).to_owned()
+                } else {
+                    row.cell(column).replace('\n', "\r")
+                };
                 let found = steps::read(&script.id, &self.place(row, column), &text, self.context);
                 diagnostics.extend(found.diagnostics);
                 for part in found.items {
@@ -122,7 +197,10 @@ impl Sheet<'_> {
             } else if let Some(time) = self.columns.time {
                 if let Err(cause) = self.signal_row(row, time, &mut clock, &mut script) {
                     script.void = Some(Void::Invalid);
-                    diagnostics.push(Diagnostic::error("invalid-script", &self.place(row, 0), cause).help(format!("{} is evidence for nothing until this is mended", script.id)));
+                    diagnostics.push(
+                        Diagnostic::error("invalid-script", &self.place(row, 0), cause)
+                            .help(format!("{} is evidence for nothing until this is mended", script.id)),
+                    );
                 }
             } else {
                 self.prose_row(row, &mut script);
@@ -141,7 +219,8 @@ impl Sheet<'_> {
                 (number, Step { action, location: start.at(start.line as usize + offset * moves_down), phase })
             })
         };
-        let actions = entries(self.columns.action, Prose::Action, Phase::Main).map(|(number, step)| (number.unwrap_or(0), step));
+        let actions =
+            entries(self.columns.action, Prose::Action, Phase::Main).map(|(number, step)| (number.unwrap_or(0), step));
         let mut main: Vec<_> = actions.collect();
         let is_numbered = main.iter().any(|(number, _)| *number > 0);
         let results = entries(self.columns.expected, Prose::Expectation, Phase::Main);
@@ -161,14 +240,24 @@ impl Sheet<'_> {
         }
         // Rows are in order even at one time.
         push(Action::Wait(now - std::mem::replace(clock, now)));
-        let is_other = |column: usize| [Some(time), self.columns.id, self.columns.links].contains(&Some(column)) || self.columns.notes.contains(&column);
+        let is_other = |column: usize| {
+            [Some(time), self.columns.id, self.columns.links].contains(&Some(column))
+                || self.columns.notes.contains(&column)
+        };
         let mut checks = Vec::new();
-        for (column, heading) in self.header.cells.iter().enumerate().filter(|(column, heading)| !is_other(*column) && !["", "step", "no"].contains(&heading_key(heading).as_str())) {
+        for (column, heading) in self.header.cells.iter().enumerate().filter(|(column, heading)| {
+            !is_other(*column) && !["", "step", "no"].contains(&heading_key(heading).as_str())
+        }) {
             let cell = row.cell(column);
             if ["", "-"].contains(&cell) {
                 continue;
             }
-            let marked = ["expected", "expect"].iter().find_map(|word| heading.get(..word.len()).filter(|start| start.eq_ignore_ascii_case(word)).map(|_| &heading[word.len()..]));
+            let marked = ["expected", "expect"].iter().find_map(|word| {
+                heading
+                    .get(..word.len())
+                    .filter(|start| start.eq_ignore_ascii_case(word))
+                    .map(|_| &heading[word.len()..])
+            });
             let (signal, unit) = split_unit(marked.unwrap_or(heading).trim_start_matches([' ', ':', '_', '.']));
             let is_output = matches!(self.context.signals.find(signal), Lookup::Found(id) if self.context.signals[id].direction == Some(Direction::Out));
             let value = self.value(cell, unit)?;
@@ -177,7 +266,11 @@ impl Sheet<'_> {
             match marked.is_some() || is_output {
                 true => checks.push(Action::Check(mention)),
                 false if is_plain => push(Action::Set(mention)),
-                false => return Err(format!("`{cell}` is no value to set {signal} to; begin the heading with `expect` if it is a check")),
+                false => {
+                    return Err(format!(
+                        "`{cell}` is no value to set {signal} to; begin the heading with `expect` if it is a check"
+                    ));
+                }
             }
         }
         checks.into_iter().for_each(push);
@@ -188,7 +281,8 @@ impl Sheet<'_> {
         let unit = split_unit(heading).1.or(heading_key(heading).strip_prefix("time").and_then(Unit::named));
         match (Duration::parse(cell), unit) {
             (Some(time), _) => Ok(time),
-            (None, Some(unit)) => Duration::new(number(cell, self.decimal_mark)?, unit).ok_or_else(|| format!("`{cell}` under `{heading}` is no time")),
+            (None, Some(unit)) => Duration::new(number(cell, self.decimal_mark)?, unit)
+                .ok_or_else(|| format!("`{cell}` under `{heading}` is no time")),
             (None, None) if Num::parse(cell) == Some(Num::ZERO) => Ok(Duration::ZERO),
             (None, None) => Err(format!("the time `{cell}` has no unit; name it in the heading, as in `time [ms]`")),
         }
@@ -197,9 +291,14 @@ impl Sheet<'_> {
     fn value(&self, cell: &str, unit: Option<Unit>) -> Result<Written, String> {
         let plain = |text: &str| {
             let text = text.trim();
-            let is_numeric = text.contains(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || "+-−,. '’".contains(c));
+            let is_numeric = text.contains(|c: char| c.is_ascii_digit())
+                && text.chars().all(|c| c.is_ascii_digit() || "+-−,. '’".contains(c));
             let unit = unit.map(Unit::symbol).unwrap_or_default();
-            if is_numeric { number(text, self.decimal_mark).map(|value| format!("{value} {unit}").trim_end().to_owned()) } else { Ok(text.to_owned()) }
+            if is_numeric {
+                number(text, self.decimal_mark).map(|value| format!("{value} {unit}").trim_end().to_owned())
+            } else {
+                Ok(text.to_owned())
+            }
         };
         let (sign, rest) = cell.split_at(cell.find(|c: char| !"=<>!≤≥≠".contains(c)).unwrap_or(cell.len()));
         match (Comparer::parse(sign), cell.split_once("..")) {

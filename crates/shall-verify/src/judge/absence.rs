@@ -8,12 +8,19 @@ use crate::trace::{At, Kind, Observation, Truth};
 
 impl Judge<'_> {
     pub(super) fn absence(&self) -> Option<Finding> {
-        let unanswered = self.surveys.iter().filter(|survey| survey.seen.is_empty()).filter_map(|survey| self.unanswered(survey));
-        let is_outside = |check: &&Observation| self.surveys.iter().all(|survey| !(survey.episode.start..survey.episode.end).contains(&check.at));
-        let untriggered = self.trace.observations(self.signal).iter().filter(is_outside).map(|check| self.untriggered(check));
+        let unanswered =
+            self.surveys.iter().filter(|survey| survey.seen.is_empty()).filter_map(|survey| self.unanswered(survey));
+        let is_outside = |check: &&Observation| {
+            self.surveys.iter().all(|survey| !(survey.episode.start..survey.episode.end).contains(&check.at))
+        };
+        let untriggered =
+            self.trace.observations(self.signal).iter().filter(is_outside).map(|check| self.untriggered(check));
         let blurred = self.trace.blurred.iter().filter(|(signal, ..)| *signal == self.signal);
-        let blurred = blurred.map(|(_, location, why)| Finding::miss(Nearness::WeakCheck, location, format!("looks at {}, but {why}", self.name)));
-        let named = self.trace.mentions.iter().filter(|(at, signal)| *signal == self.signal && !self.is_ruled_out(at - 1, *at));
+        let blurred = blurred.map(|(_, location, why)| {
+            Finding::miss(Nearness::WeakCheck, location, format!("looks at {}, but {why}", self.name))
+        });
+        let named =
+            self.trace.mentions.iter().filter(|(at, signal)| *signal == self.signal && !self.is_ruled_out(at - 1, *at));
         let named = named.filter_map(|(at, _)| self.opaque(*at, format!("names {}", self.name)));
         best(unanswered.chain(untriggered).chain(blurred.filter(|_| !self.surveys.is_empty())).chain(named))
     }
@@ -31,20 +38,33 @@ impl Judge<'_> {
 
     /// Whether a part of the trigger is known false at `at`, on a signal that the step `opaque` does not name.
     fn is_ruled_out(&self, at: At, opaque: At) -> bool {
-        let is_named = |literal: &Literal| literal.signals().iter().any(|&signal| self.trace.mentions.contains(&(opaque, signal)));
+        let is_named =
+            |literal: &Literal| literal.signals().iter().any(|&signal| self.trace.mentions.contains(&(opaque, signal)));
         self.literals().iter().any(|literal| self.trace.truth(literal, at) == Truth::False && !is_named(literal))
     }
 
     fn unanswered(&self, survey: &super::Survey) -> Option<Finding> {
         let episode = &survey.episode;
         episode.before?;
-        let hidden = self.trace.moments.get(episode.end).and_then(|_| self.opaque(episode.end, format!("may be the check of {}", self.name)));
+        let hidden = self
+            .trace
+            .moments
+            .get(episode.end)
+            .and_then(|_| self.opaque(episode.end, format!("may be the check of {}", self.name)));
         let location = &self.trace.moments[episode.start].location;
         let ends = match self.trace.moments.get(episode.end) {
-            Some(end) if self.trace.observations(self.signal).iter().any(|check| check.at > episode.start) => format!("before it ends at {}", end.location),
+            Some(end) if self.trace.observations(self.signal).iter().any(|check| check.at > episode.start) => {
+                format!("before it ends at {}", end.location)
+            }
             _ => "after it".to_owned(),
         };
-        hidden.or_else(|| Some(Finding::miss(Nearness::NoCheck, location, format!("makes the trigger true, but {} is not checked {ends}", self.name))))
+        hidden.or_else(|| {
+            Some(Finding::miss(
+                Nearness::NoCheck,
+                location,
+                format!("makes the trigger true, but {} is not checked {ends}", self.name),
+            ))
+        })
     }
 
     fn untriggered(&self, check: &Observation) -> Finding {
@@ -52,7 +72,10 @@ impl Judge<'_> {
         let is_right = self.model.constant_demand(self.driver).is_none_or(|wanted| check.values.is_subset(&wanted));
         let opaque = (0..check.at).rev().find(|&at| matches!(self.trace.moments[at].kind, Kind::Opaque(_)));
         let could_matter = |&at: &At| {
-            let is_named = self.model.cases[self.driver.case].reads.iter().any(|&signal| self.trace.mentions.contains(&(at, signal)));
+            let is_named = self.model.cases[self.driver.case]
+                .reads
+                .iter()
+                .any(|&signal| self.trace.mentions.contains(&(at, signal)));
             self.trace.moments[at].phase == Phase::Main || is_named || self.literals().contains(&Condition::StartUp)
         };
         if let Some(at) = opaque.filter(could_matter).filter(|_| is_right && !truths.contains(&Truth::False))
@@ -62,7 +85,11 @@ impl Judge<'_> {
         }
         let true_parts = truths.iter().filter(|truth| **truth == Truth::True).count();
         let nearness = if is_right { Nearness::NoTrigger(true_parts) } else { Nearness::Unrelated };
-        let failing = self.literals().iter().zip(&truths).min_by_key(|(literal, truth)| (**truth, !matches!(literal, Condition::Edge { .. })));
+        let failing = self
+            .literals()
+            .iter()
+            .zip(&truths)
+            .min_by_key(|(literal, truth)| (**truth, !matches!(literal, Condition::Edge { .. })));
         let why = failing.map(|(literal, truth)| self.why_not(literal, *truth, check.at)).unwrap_or_default();
         Finding::miss(nearness, &check.location, format!("{}, but {why}", self.checks(check)))
     }
@@ -84,8 +111,12 @@ impl Judge<'_> {
         let states: Vec<_> = literal.signals().into_iter().map(state_of).collect();
         let states = if states.is_empty() { String::new() } else { format!(": {}", states.join(", ")) };
         match (truth, literal) {
-            (Truth::True, Condition::Edge { from: Some(_), .. }) => format!("nothing shows that {text}; the earlier value has to be known"),
-            (Truth::True, Condition::Edge { .. }) => format!("nothing shows that {text} while the rest of the condition holds; setting the value that it has is no change"),
+            (Truth::True, Condition::Edge { from: Some(_), .. }) => {
+                format!("nothing shows that {text}; the earlier value has to be known")
+            }
+            (Truth::True, Condition::Edge { .. }) => format!(
+                "nothing shows that {text} while the rest of the condition holds; setting the value that it has is no change"
+            ),
             (Truth::True, _) => format!("{text} is not known to hold at the trigger"),
             (Truth::False, _) => format!("{text} is not true there{states}"),
             (Truth::Unknown, _) => format!("{text} is not known to be true there{states}"),

@@ -1,7 +1,7 @@
 //! Checks that a system which obeys the rule would fail.
 
-use shall_core::rule::{Demand, Lasting};
 use shall_core::Duration;
+use shall_core::rule::{Demand, Lasting};
 
 use super::{Finding, Judge, Outcome, Survey};
 use crate::trace::{Observation, Truth};
@@ -16,9 +16,13 @@ impl Judge<'_> {
             return self.settle(check, format!("{}{why}", self.checks(check)));
         }
         let rule = &self.model.compiled(self.driver.case).rule;
-        let response = rule.responses[self.driver.response].text(self.model.signals) + &rule.timing.text(self.model.signals);
-        let binding = survey.absent.iter().filter(|check| self.is_owed(survey, check) && self.is_binding(survey, check));
-        let findings = binding.filter_map(|check| self.settle(check, format!("{} where the requirement says {response}", self.checks(check))));
+        let response =
+            rule.responses[self.driver.response].text(self.model.signals) + &rule.timing.text(self.model.signals);
+        let binding =
+            survey.absent.iter().filter(|check| self.is_owed(survey, check) && self.is_binding(survey, check));
+        let findings = binding.filter_map(|check| {
+            self.settle(check, format!("{} where the requirement says {response}", self.checks(check)))
+        });
         super::best(findings)
     }
 
@@ -29,7 +33,8 @@ impl Judge<'_> {
         let delay = timing.after.unwrap_or_default();
         let before_end = |check: &Observation| match timing.lasting {
             Some(Lasting::For(time) | Lasting::AtLeast(time)) => {
-                self.trace.since(&survey.episode, check.at, Duration::ZERO).max < delay + time - self.model.tolerance(rule, time)
+                self.trace.since(&survey.episode, check.at, Duration::ZERO).max
+                    < delay + time - self.model.tolerance(rule, time)
             }
             Some(Lasting::AtMost(_)) => false,
             None => true,
@@ -58,17 +63,31 @@ impl Judge<'_> {
         }
         let lasts = timing.lasting.is_some() || timing.until.is_some();
         let answered = survey.seen.iter().any(|seen| seen.at < check.at && seen.values.is_subset(&wanted));
-        let moved_on = episode.undone.is_some_and(|undone| undone <= check.at && self.trace.stimulus_between(episode.start, undone - 1).or(self.trace.stimulus_between(undone, check.at)).is_some());
+        let moved_on = episode.undone.is_some_and(|undone| {
+            undone <= check.at
+                && self
+                    .trace
+                    .stimulus_between(episode.start, undone - 1)
+                    .or(self.trace.stimulus_between(undone, check.at))
+                    .is_some()
+        });
         (lasts || !answered) && !moved_on && !self.is_overtaken(self.driver.case, episode, check.at, &wanted)
     }
 
     /// Where another rule demands the very check, a priority settles it or the two conflict.
     fn settle(&self, check: &Observation, reason: String) -> Option<Finding> {
         let own = self.driver.case;
-        let wins = |winner, loser| self.model.priorities(winner, loser).any(|priority| self.trace.truth(&priority.scope, check.at) == Truth::True);
+        let wins = |winner, loser| {
+            self.model
+                .priorities(winner, loser)
+                .any(|priority| self.trace.truth(&priority.scope, check.at) == Truth::True)
+        };
         let is_flashing = |driver| matches!(self.model.demand(driver), Some((_, Demand::Flashes(_))));
         let others = self.others_applying(check);
-        let mut demanding = others.iter().filter(|(other, theirs)| is_flashing(*other) || check.values.is_subset(theirs)).map(|(other, _)| other.case);
+        let mut demanding = others
+            .iter()
+            .filter(|(other, theirs)| is_flashing(*other) || check.values.is_subset(theirs))
+            .map(|(other, _)| other.case);
         if demanding.clone().any(|other| wins(other, own)) {
             return None;
         }

@@ -12,9 +12,13 @@ type Shown<T> = Result<T, Finding>;
 
 impl<'t> Judge<'t> {
     pub(super) fn survey(&self, episode: &Episode) -> Survey<'t> {
-        let mut survey = Survey { episode: episode.clone(), seen: Vec::new(), present: Vec::new(), absent: Vec::new(), miss: None };
+        let mut survey =
+            Survey { episode: episode.clone(), seen: Vec::new(), present: Vec::new(), absent: Vec::new(), miss: None };
         let all = self.trace.observations(self.signal);
-        for check in all[all.partition_point(|check| check.at < episode.start)..].iter().take_while(|check| check.at < episode.end) {
+        for check in all[all.partition_point(|check| check.at < episode.start)..]
+            .iter()
+            .take_while(|check| check.at < episode.end)
+        {
             let shown = self.is_triggered(episode, check).and_then(|()| {
                 survey.seen.push(check);
                 let wanted = self.wanted(self.driver, episode, check.at).map_err(|why| self.spoilt(check, why))?;
@@ -41,7 +45,9 @@ impl<'t> Judge<'t> {
     }
 
     fn is_triggered(&self, episode: &Episode, check: &Observation) -> Shown<()> {
-        let early = |why: String| Err(Finding::miss(Nearness::NotYetTriggered, &check.location, format!("{}{why}", self.checks(check))));
+        let early = |why: String| {
+            Err(Finding::miss(Nearness::NotYetTriggered, &check.location, format!("{}{why}", self.checks(check))))
+        };
         if let Some((lasted, bound, time)) = self.trace.unripe(episode, check.at, check.length) {
             return early(format!(" when the trigger has lasted {lasted}; it has to last {} {time}", bound.words()));
         }
@@ -69,7 +75,8 @@ impl<'t> Judge<'t> {
             _ => self.trace.leaf(leaf, at, at),
         };
         let values = constraint.values(&leaf).ok_or_else(|| {
-            let operands: Vec<_> = constraint.operands().iter().map(|operand| operand.text(None, self.model.signals)).collect();
+            let operands: Vec<_> =
+                constraint.operands().iter().map(|operand| operand.text(None, self.model.signals)).collect();
             format!("the value of {} is not known there", operands.join(" and "))
         })?;
         // A computed value that falls between two steps of the signal is satisfied by either.
@@ -87,8 +94,11 @@ impl<'t> Judge<'t> {
     /// Every value that passes the check has to satisfy the response.
     fn is_strong(&self, check: &Observation, wanted: &ValueSet) -> Shown<()> {
         let signal = &self.model.signals[self.signal];
-        let response = self.model.compiled(self.driver.case).rule.responses[self.driver.response].text(self.model.signals);
-        let miss = |nearness, why: String| Err(Finding::miss(nearness, &check.location, format!("{}{why}", self.checks(check))));
+        let response =
+            self.model.compiled(self.driver.case).rule.responses[self.driver.response].text(self.model.signals);
+        let miss = |nearness, why: String| {
+            Err(Finding::miss(nearness, &check.location, format!("{}{why}", self.checks(check))))
+        };
         if check.values.is_disjoint(wanted) {
             return miss(Nearness::WrongValue, format!("; the requirement says {response}"));
         }
@@ -97,9 +107,15 @@ impl<'t> Judge<'t> {
         }
         if !check.values.is_subset(wanted) {
             let stray = signal.restrict(&check.values.intersection(&wanted.complement()));
-            let example = [stray.lowest(), stray.highest()].into_iter().flatten().find(|&value| stray.contains(value) && !value.is_symbol());
+            let example = [stray.lowest(), stray.highest()]
+                .into_iter()
+                .flatten()
+                .find(|&value| stray.contains(value) && !value.is_symbol());
             let passes = example.map_or("other values".to_owned(), |value| signal.show(value));
-            return miss(Nearness::WeakCheck, format!(", which also passes for {passes}; the requirement says {response}"));
+            return miss(
+                Nearness::WeakCheck,
+                format!(", which also passes for {passes}; the requirement says {response}"),
+            );
         }
         if matches!(self.demand, Demand::Limit(_)) && !self.reaches_limit(&check.values, wanted) {
             return miss(Nearness::WeakCheck, format!(", well inside the limit; the requirement says {response}"));
@@ -111,7 +127,8 @@ impl<'t> Judge<'t> {
         let signal = &self.model.signals[self.signal];
         let (domain, step) = (signal.domain(), signal.step.unwrap_or(Num::ZERO));
         let reaches = |bound: fn(&ValueSet) -> Option<Num>| {
-            bound(wanted) != bound(&domain) && bound(passing).zip(bound(wanted)).is_some_and(|(a, b)| (a - b).abs() <= step)
+            bound(wanted) != bound(&domain)
+                && bound(passing).zip(bound(wanted)).is_some_and(|(a, b)| (a - b).abs() <= step)
         };
         reaches(ValueSet::highest) || reaches(ValueSet::lowest)
     }
@@ -130,7 +147,11 @@ impl<'t> Judge<'t> {
             return Err(self.spoilt(check, "the test gave it that value itself".to_owned()).also(set, "sets it"));
         }
         if let Some(other) = self.tied_undoing(episode, check) {
-            return spoil(format!("the trigger was undone first, and {} ties that to {}", self.model.requirement_id(other), self.name));
+            return spoil(format!(
+                "the trigger was undone first, and {} ties that to {}",
+                self.model.requirement_id(other),
+                self.name
+            ));
         }
         let mut assumptions = self.assumptions(episode, check);
         assumptions.extend(self.earlier_value(episode, check, wanted)?);
@@ -150,7 +171,9 @@ impl<'t> Judge<'t> {
     /// An edge that came earlier and has been answered or undone no longer competes.
     fn is_rival(&self, rival: CaseId, episode: &Episode, check: &Observation) -> bool {
         self.trace.episode_at(rival, check.at, check.length).is_some_and(|other| {
-            !other.is_event || other.start >= episode.start || (!other.is_assumed && self.still_applies(rival, &other, check, &check.values))
+            !other.is_event
+                || other.start >= episode.start
+                || (!other.is_assumed && self.still_applies(rival, &other, check, &check.values))
         })
     }
 
@@ -164,30 +187,53 @@ impl<'t> Judge<'t> {
     fn tied_undoing(&self, episode: &Episode, check: &Observation) -> Option<CaseId> {
         let undone = episode.undone.filter(|&undone| undone <= check.at)?;
         let own = &self.model.cases[self.driver.case];
-        let edges = own.literals.iter().filter(|literal| matches!(literal, Condition::Edge { .. })).flat_map(Condition::signals);
+        let edges = own
+            .literals
+            .iter()
+            .filter(|literal| matches!(literal, Condition::Edge { .. }))
+            .flat_map(Condition::signals);
         let edges: Vec<_> = edges.collect();
         let mut others = self.model.drivers(self.signal).iter().map(|driver| driver.case);
         others.find(|&other| {
             let case = &self.model.cases[other];
-            case.rule != own.rule && case.reads.iter().any(|signal| edges.contains(signal)) && self.trace.may_fire(other, undone)
+            case.rule != own.rule
+                && case.reads.iter().any(|signal| edges.contains(signal))
+                && self.trace.may_fire(other, undone)
         })
     }
 
     /// What the response needs of the signal's value before the trigger. A level that held already gives a warning.
     fn earlier_value(&self, episode: &Episode, check: &Observation, wanted: &ValueSet) -> Shown<Option<String>> {
         let spoil = |why: String| Err(self.spoilt(check, why));
-        let was = |constraint: &Constraint| episode.before.is_some_and(|before| self.trace.holds(self.signal, constraint, before) == Truth::True);
-        let shown = |constraint: &Constraint| format!("{} {}", self.name, constraint.text(Some(self.signal), self.model.signals));
+        let was = |constraint: &Constraint| {
+            episode.before.is_some_and(|before| self.trace.holds(self.signal, constraint, before) == Truth::True)
+        };
+        let shown = |constraint: &Constraint| {
+            format!("{} {}", self.name, constraint.text(Some(self.signal), self.model.signals))
+        };
         match self.demand {
             Demand::Remains(earlier) | Demand::Changes(earlier, _) if !was(earlier) => {
                 spoil(format!("nothing shows {} before the trigger", shown(earlier)))
             }
             Demand::Is(_) => {
-                let held = episode.before.and_then(|before| self.trace.last_known(self.signal, before)).filter(|fact| fact.values.is_subset(wanted));
-                let seen_absent = || self.trace.history(self.signal, check.at).iter().any(|fact| fact.at >= episode.start && fact.values.is_disjoint(wanted));
+                let held = episode
+                    .before
+                    .and_then(|before| self.trace.last_known(self.signal, before))
+                    .filter(|fact| fact.values.is_subset(wanted));
+                let seen_absent = || {
+                    self.trace
+                        .history(self.signal, check.at)
+                        .iter()
+                        .any(|fact| fact.at >= episode.start && fact.values.is_disjoint(wanted))
+                };
                 match held.filter(|_| !seen_absent()) {
-                    Some(fact) if episode.is_event => spoil(format!("that held before the trigger already ({})", fact.location)),
-                    Some(fact) => Ok(Some(format!("the response held before the trigger already ({}), so the trigger may have done nothing", fact.location))),
+                    Some(fact) if episode.is_event => {
+                        spoil(format!("that held before the trigger already ({})", fact.location))
+                    }
+                    Some(fact) => Ok(Some(format!(
+                        "the response held before the trigger already ({}), so the trigger may have done nothing",
+                        fact.location
+                    ))),
                     None => Ok(None),
                 }
             }
@@ -197,17 +243,26 @@ impl<'t> Judge<'t> {
 
     fn is_provoked(&self, check: &Observation) -> Shown<()> {
         let provokers = self.model.provokers.get(&self.driver).map_or(&[][..], Vec::as_slice);
-        let provokes = |&case: &CaseId| self.trace.episode_at(case, check.at, check.length).is_some_and(|episode| self.is_due(case, &episode, check));
+        let provokes = |&case: &CaseId| {
+            self.trace
+                .episode_at(case, check.at, check.length)
+                .is_some_and(|episode| self.is_due(case, &episode, check))
+        };
         if provokers.iter().any(provokes) {
             return Ok(());
         }
-        let (readable, unread): (Vec<CaseId>, Vec<CaseId>) = provokers.iter().partition(|&&case| self.model.compiled(case).readable);
+        let (readable, unread): (Vec<CaseId>, Vec<CaseId>) =
+            provokers.iter().partition(|&&case| self.model.compiled(case).readable);
         if let Some(&case) = readable.first() {
             let (id, trigger) = (self.model.requirement_id(case), self.text(&self.model.cases[case].literals));
-            return Err(self.spoilt(check, format!("nothing provokes the forbidden response: {id} would cause it when {trigger}")));
+            return Err(self.spoilt(
+                check,
+                format!("nothing provokes the forbidden response: {id} would cause it when {trigger}"),
+            ));
         }
         let own = self.model.compiled(self.driver.case).requirement;
-        let mut suspected = self.model.suspected(self.signal).iter().filter(|&&case| self.model.compiled(case).requirement != own);
+        let mut suspected =
+            self.model.suspected(self.signal).iter().filter(|&&case| self.model.compiled(case).requirement != own);
         match unread.first().or(suspected.next()).map(|&case| self.model.requirement_id(case)) {
             Some(id) => {
                 let why = format!("whether that is provoked depends on words of {id} that were not understood");
@@ -220,18 +275,25 @@ impl<'t> Judge<'t> {
     /// Whether a check falls into the time in which a rule's response stands.
     fn is_due(&self, case: CaseId, episode: &Episode, check: &Observation) -> bool {
         let rule = &self.model.compiled(case).rule;
-        let (start, end) = (self.trace.since(episode, check.at, Duration::ZERO), self.trace.since(episode, check.at, check.length));
+        let (start, end) =
+            (self.trace.since(episode, check.at, Duration::ZERO), self.trace.since(episode, check.at, check.length));
         let delay = rule.timing.after.unwrap_or_default();
         let has_begun = end.max >= delay - self.model.tolerance(rule, delay);
         has_begun
-            && rule.timing.lasting.is_none_or(|(Lasting::For(time) | Lasting::AtLeast(time) | Lasting::AtMost(time))| {
-                start.min <= delay + time + self.model.tolerance(rule, time)
-            })
+            && rule.timing.lasting.is_none_or(
+                |(Lasting::For(time) | Lasting::AtLeast(time) | Lasting::AtMost(time))| {
+                    start.min <= delay + time + self.model.tolerance(rule, time)
+                },
+            )
     }
 
     /// Whether an event's response still stands: nothing since has shown or demanded another value.
     fn still_applies(&self, case: CaseId, episode: &Episode, check: &Observation, values: &ValueSet) -> bool {
-        let shown_otherwise = self.trace.history(self.signal, check.at).iter().any(|fact| fact.at > episode.start && fact.values.is_disjoint(values));
+        let shown_otherwise = self
+            .trace
+            .history(self.signal, check.at)
+            .iter()
+            .any(|fact| fact.at > episode.start && fact.values.is_disjoint(values));
         !shown_otherwise && !self.is_overtaken(case, episode, check.at, values)
     }
 
@@ -241,7 +303,11 @@ impl<'t> Judge<'t> {
             self.model.cases[other.case].rule != self.model.cases[case].rule
                 && self.model.constant_demand(**other).is_none_or(|theirs| theirs.is_disjoint(values))
         };
-        self.model.drivers(self.signal).iter().filter(differs).any(|other| (episode.start + 1..=at).any(|at| self.trace.may_fire(other.case, at)))
+        self.model
+            .drivers(self.signal)
+            .iter()
+            .filter(differs)
+            .any(|other| (episode.start + 1..=at).any(|at| self.trace.may_fire(other.case, at)))
     }
 
     /// The other rules that are known to apply at a check, each with the values that it demands there.
@@ -251,7 +317,8 @@ impl<'t> Judge<'t> {
         let applying = |&other: &Driver| {
             let episode = self.trace.episode_at(other.case, check.at, check.length)?;
             let theirs = self.wanted(other, &episode, check.at).ok()?;
-            let is_stale = episode.is_event && (self.is_stale_guess(&episode, check) || !self.still_applies(other.case, &episode, check, &theirs));
+            let is_stale = episode.is_event
+                && (self.is_stale_guess(&episode, check) || !self.still_applies(other.case, &episode, check, &theirs));
             (self.is_due(other.case, &episode, check) && !is_stale).then_some((other, theirs))
         };
         others.filter_map(applying).collect()
@@ -269,7 +336,9 @@ impl<'t> Judge<'t> {
                 (Some((_, theirs @ Demand::Flashes(_))), own) => theirs == own,
                 (_, own) => !matches!(own, Demand::Flashes(_)),
             };
-            is_alike && theirs.is_subset(wanted) && !implies(cause, &self.model.cases[other.case].literals, self.model.signals)
+            is_alike
+                && theirs.is_subset(wanted)
+                && !implies(cause, &self.model.cases[other.case].literals, self.model.signals)
         };
         self.others_applying(check).into_iter().find(explains).map(|(other, _)| other.case)
     }
@@ -283,7 +352,10 @@ impl<'t> Judge<'t> {
             let location = &self.trace.moments[episode.start].location;
             assumptions.push(format!("the trigger's signal had another value before {location}"));
         }
-        let needs_earlier = matches!(self.demand, Demand::Remains(_) | Demand::Changes(..) | Demand::Unchanged | Demand::KeepsLastValid);
+        let needs_earlier = matches!(
+            self.demand,
+            Demand::Remains(_) | Demand::Changes(..) | Demand::Unchanged | Demand::KeepsLastValid
+        );
         let earlier = episode.before.filter(|_| needs_earlier).map(|before| (self.signal, before));
         let outputs = case.reads.iter().filter(|&&signal| self.model.is_output(signal) && signal != self.signal);
         for (signal, at) in outputs.map(|&signal| (signal, check.at)).chain(earlier) {

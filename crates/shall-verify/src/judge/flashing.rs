@@ -70,7 +70,10 @@ impl Judge<'_> {
             let reason = format!("{}, but flashing needs checks of bright, dark and bright again", self.checks(first));
             return Some(Finding::miss(Nearness::WeakCheck, &first.location, reason));
         }
-        Some(self.met(first, assumptions, ", then dark and bright in turn".to_owned()).also(&phases[1].first.location, "dark"))
+        Some(
+            self.met(first, assumptions, ", then dark and bright in turn".to_owned())
+                .also(&phases[1].first.location, "dark"),
+        )
     }
 
     pub(super) fn rhythm(&self, aspect: Aspect, flashing: &Flashing, survey: &Survey, mut met: Finding) -> Finding {
@@ -81,7 +84,11 @@ impl Judge<'_> {
             _ => self.count_fault(flashing, &phases),
         };
         if let (Some(fault), Some(phase)) = (fault, phases.first()) {
-            return Finding::miss(Nearness::WrongTime, &phase.first.location, format!("checks that {} flashes, but {fault}", self.name));
+            return Finding::miss(
+                Nearness::WrongTime,
+                &phase.first.location,
+                format!("checks that {} flashes, but {fault}", self.name),
+            );
         }
         if phases.iter().any(|phase| phase.first.length == Duration::ZERO && phase.last.length == Duration::ZERO) {
             met.assumptions.push(format!("{} does not change twice between two checks", self.name));
@@ -111,11 +118,16 @@ impl Judge<'_> {
         let (Some(bright), Some(dark)) = (length(true), length(false)) else {
             return Some("never through a whole bright and a whole dark phase".to_owned());
         };
-        let share = |bright: Duration, dark: Duration| bright.seconds().over((bright + dark).seconds()).unwrap_or(Num::ZERO);
+        let share =
+            |bright: Duration, dark: Duration| bright.seconds().over((bright + dark).seconds()).unwrap_or(Num::ZERO);
         let wanted = bright_part.over(bright_part + dark_part)?;
         let is_close = |share: Num| (share - wanted).abs() <= self.model.settings.tolerance.percent_of(wanted);
-        let fits = bright.min <= bright.max && dark.min <= dark.max && is_close(share(bright.min, dark.max)) && is_close(share(bright.max, dark.min));
-        (!fits).then(|| format!("{bright} bright to {dark} dark passes; the requirement says {bright_part}:{dark_part}"))
+        let fits = bright.min <= bright.max
+            && dark.min <= dark.max
+            && is_close(share(bright.min, dark.max))
+            && is_close(share(bright.max, dark.min));
+        (!fits)
+            .then(|| format!("{bright} bright to {dark} dark passes; the requirement says {bright_part}:{dark_part}"))
     }
 
     fn count_fault(&self, flashing: &Flashing, phases: &[Phase]) -> Option<String> {
@@ -127,7 +139,9 @@ impl Judge<'_> {
         // The darkness has to be checked where one more flash would come.
         let ends = match phases {
             [.., earlier, _, flash, dark] if !dark.bright => {
-                let period = self.allowed_period(flashing).map_or(self.trace.elapsed(earlier.first.at, flash.first.at).max, |allowed| allowed.min);
+                let period = self
+                    .allowed_period(flashing)
+                    .map_or(self.trace.elapsed(earlier.first.at, flash.first.at).max, |allowed| allowed.min);
                 self.trace.elapsed(flash.first.at, dark.last.at).min + dark.last.length >= period
             }
             [_, dark] => dark.last.length > Duration::ZERO || dark.first.at != dark.last.at,
@@ -137,7 +151,11 @@ impl Judge<'_> {
     }
 
     /// A hold that a signal flashing at the stated rate would fail.
-    pub(super) fn wrong_flashing<'t>(&self, flashing: &Flashing, survey: &Survey<'t>) -> Option<(&'t Observation, String)> {
+    pub(super) fn wrong_flashing<'t>(
+        &self,
+        flashing: &Flashing,
+        survey: &Survey<'t>,
+    ) -> Option<(&'t Observation, String)> {
         let allowed = self.allowed_period(flashing)?;
         let timing = &self.model.compiled(self.driver.case).rule.timing;
         if flashing.count.is_some() || timing.lasting.is_some() || timing.after.is_some() {
@@ -148,8 +166,14 @@ impl Judge<'_> {
                 && !self.is_overtaken(self.driver.case, &survey.episode, check.at, &Default::default())
         };
         let is_steady = |check: &Observation| !check.values.contains(self.dark()) || check.values.single().is_some();
-        let too_long = |check: &&&Observation| check.length > allowed.max + timing.within.unwrap_or_default() && is_steady(check) && is_in_force(check);
-        survey.seen.iter().find(too_long).map(|check| (*check, format!(" for {}, where the requirement says that it flashes", check.length)))
+        let too_long = |check: &&&Observation| {
+            check.length > allowed.max + timing.within.unwrap_or_default() && is_steady(check) && is_in_force(check)
+        };
+        survey
+            .seen
+            .iter()
+            .find(too_long)
+            .map(|check| (*check, format!(" for {}, where the requirement says that it flashes", check.length)))
     }
 }
 

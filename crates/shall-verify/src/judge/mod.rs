@@ -50,7 +50,12 @@ pub(crate) struct Finding {
 
 impl Finding {
     fn new(outcome: Outcome, location: &Location, reason: String) -> Self {
-        Self { outcome, steps: vec![(location.clone(), reason.clone())], reason: format!("{location} {reason}"), assumptions: Vec::new() }
+        Self {
+            outcome,
+            steps: vec![(location.clone(), reason.clone())],
+            reason: format!("{location} {reason}"),
+            assumptions: Vec::new(),
+        }
     }
 
     /// A near miss at a step. The reason goes on from the step's place: "checks ...".
@@ -64,7 +69,8 @@ impl Finding {
     }
 
     pub(crate) fn is_better_than(&self, other: &Self) -> bool {
-        let rank = |finding: &Self| (finding.outcome, finding.outcome == Outcome::Met && finding.assumptions.is_empty());
+        let rank =
+            |finding: &Self| (finding.outcome, finding.outcome == Outcome::Met && finding.assumptions.is_empty());
         rank(self) > rank(other)
     }
 
@@ -105,7 +111,8 @@ impl<'t> Judge<'t> {
     pub(crate) fn new(trace: &'t Trace<'t>, driver: Driver) -> Option<Self> {
         let model = trace.model;
         let (signal, demand) = model.demand(driver)?;
-        let mut judge = Self { trace, model, driver, signal, demand, name: model.signals.name(signal), surveys: Vec::new() };
+        let mut judge =
+            Self { trace, model, driver, signal, demand, name: model.signals.name(signal), surveys: Vec::new() };
         judge.surveys = trace.episodes(driver.case).iter().map(|episode| judge.survey(episode)).collect();
         Some(judge)
     }
@@ -123,7 +130,11 @@ impl<'t> Judge<'t> {
             Some(self.with_trigger(finding, &survey.episode))
         });
         let found = best(each);
-        if found.as_ref().is_some_and(|finding| finding.outcome >= Outcome::Met) { found } else { best(found.into_iter().chain(self.absence())) }
+        if found.as_ref().is_some_and(|finding| finding.outcome >= Outcome::Met) {
+            found
+        } else {
+            best(found.into_iter().chain(self.absence()))
+        }
     }
 
     fn value(&self, survey: &Survey) -> Option<Finding> {
@@ -135,7 +146,10 @@ impl<'t> Judge<'t> {
     }
 
     fn met(&self, check: &Observation, assumptions: &[String], when: String) -> Finding {
-        Finding { assumptions: assumptions.to_vec(), ..Finding::new(Outcome::Met, &check.location, self.checks(check) + &when) }
+        Finding {
+            assumptions: assumptions.to_vec(),
+            ..Finding::new(Outcome::Met, &check.location, self.checks(check) + &when)
+        }
     }
 
     /// "checks WashPump = On".
@@ -153,7 +167,8 @@ impl<'t> Judge<'t> {
         let facts = reads.iter().filter_map(|&signal| self.trace.history(signal, episode.start).last());
         let cause = facts.filter(|fact| fact.at == episode.start).map(|fact| &fact.location).next();
         let location = cause.unwrap_or(&self.trace.moments[episode.start].location);
-        let is_new = episode.before.is_some() && location.line > 0 && finding.steps.iter().all(|(step, _)| step != location);
+        let is_new =
+            episode.before.is_some() && location.line > 0 && finding.steps.iter().all(|(step, _)| step != location);
         if is_new { finding.also(location, "the trigger") } else { finding }
     }
 }

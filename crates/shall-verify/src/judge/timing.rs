@@ -34,8 +34,14 @@ impl Judge<'_> {
         let Some((first, _)) = survey.present.first() else { return value };
         let late = |reason: String| Finding::miss(Nearness::WrongTime, &first.location, reason);
         let counts_from_trigger = matches!(aspect, Aspect::Within(_) | Aspect::After(_) | Aspect::Lasting(_));
-        if counts_from_trigger && survey.episode.before.is_none() && !self.model.cases[self.driver.case].literals.is_empty() {
-            return late(format!("{}, but the test does not make the trigger true, so no time can be counted from it", self.checks(first)));
+        if counts_from_trigger
+            && survey.episode.before.is_none()
+            && !self.model.cases[self.driver.case].literals.is_empty()
+        {
+            return late(format!(
+                "{}, but the test does not make the trigger true, so no time can be counted from it",
+                self.checks(first)
+            ));
         }
         let found = match (aspect, self.demand) {
             (Aspect::Within(time), _) => self.within(survey, time),
@@ -55,11 +61,19 @@ impl Judge<'_> {
 
     fn when(&self, survey: &Survey, check: &Observation) -> String {
         let Extent { start, end } = self.extent(survey, check);
-        if start == end { format!(" {start} after the trigger") } else { format!(" from {} to {} after the trigger", start.max, end.min) }
+        if start == end {
+            format!(" {start} after the trigger")
+        } else {
+            format!(" from {} to {} after the trigger", start.max, end.min)
+        }
     }
 
     fn mistimed(&self, survey: &Survey, check: &Observation, why: String) -> Finding {
-        Finding::miss(Nearness::WrongTime, &check.location, format!("{}{}; {why}", self.checks(check), self.when(survey, check)))
+        Finding::miss(
+            Nearness::WrongTime,
+            &check.location,
+            format!("{}{}; {why}", self.checks(check), self.when(survey, check)),
+        )
     }
 
     fn delay(&self) -> Duration {
@@ -87,9 +101,17 @@ impl Judge<'_> {
             if !self.extent(survey, check).follows_by(time, tolerance) {
                 return self.mistimed(survey, check, format!("the delay needs a check between {time} and {to}"));
             }
-            match survey.absent.iter().rfind(|absent| absent.at < check.at && self.extent(survey, absent).falls_in(from, time)) {
-                Some(absent) => self.met(check, assumptions, self.when(survey, check)).also(&absent.location, "still absent"),
-                None => self.mistimed(survey, check, format!("nothing shows it still absent between {from} and {time}")),
+            match survey
+                .absent
+                .iter()
+                .rfind(|absent| absent.at < check.at && self.extent(survey, absent).falls_in(from, time))
+            {
+                Some(absent) => {
+                    self.met(check, assumptions, self.when(survey, check)).also(&absent.location, "still absent")
+                }
+                None => {
+                    self.mistimed(survey, check, format!("nothing shows it still absent between {from} and {time}"))
+                }
             }
         }))
     }
@@ -97,8 +119,17 @@ impl Judge<'_> {
     fn lasting(&self, survey: &Survey, lasting: Lasting) -> Option<Finding> {
         let (Lasting::For(length) | Lasting::AtLeast(length) | Lasting::AtMost(length)) = lasting;
         let tolerance = self.tolerance(length);
-        // An await ends when the response begins, so the duration can be counted from there too.
-        let begun = survey.present.first().map(|(check, _)| check).filter(|check| check.awaited);
+        // An await that begins before the response does ends with its beginning, so the duration can count from there.
+        let is_early = |check: &Observation| {
+            let just_absent = survey
+                .absent
+                .iter()
+                .any(|absent| absent.at < check.at && self.trace.elapsed(absent.at, check.at - 1).max <= absent.length);
+            just_absent
+                || (check.at > survey.episode.start
+                    && self.trace.since(&survey.episode, check.at - 1, Duration::ZERO).max == Duration::ZERO)
+        };
+        let begun = survey.present.first().map(|(check, _)| check).filter(|check| check.awaited && is_early(check));
         let extent = |check: &Observation, from_await: bool| match begun.filter(|_| from_await) {
             Some(begun) => {
                 let start = self.trace.elapsed(begun.at, check.at);
@@ -121,8 +152,15 @@ impl Judge<'_> {
             let met = self.met(check, assumptions, self.when(survey, check));
             let ends = |absent: &&&Observation| {
                 let extent = extent(absent, from_await);
-                let in_time = if matches!(lasting, Lasting::For(_)) { extent.follows_by(time, tolerance) } else { extent.start.max <= to };
-                absent.at > check.at && in_time && self.shows_end(absent, &self.model.cases[self.driver.case].literals) && self.stays_away(absent)
+                let in_time = if matches!(lasting, Lasting::For(_)) {
+                    extent.follows_by(time, tolerance)
+                } else {
+                    extent.start.max <= to
+                };
+                absent.at > check.at
+                    && in_time
+                    && self.shows_end(absent, &self.model.cases[self.driver.case].literals)
+                    && self.stays_away(absent)
             };
             match survey.absent.iter().find(ends) {
                 _ if matches!(lasting, Lasting::AtLeast(_)) => met,
@@ -149,24 +187,33 @@ impl Judge<'_> {
         let (episode, cause) = (&survey.episode, &self.model.cases[release].literals);
         let condition = Condition::all(cause.iter().cloned()).text(self.model.signals);
         let (check, assumptions) = survey.present.last()?;
-        let miss = |why: String| Some(Finding::miss(Nearness::WrongTime, &check.location, format!("{}, but {why}", self.checks(check))));
+        let miss = |why: String| {
+            Some(Finding::miss(Nearness::WrongTime, &check.location, format!("{}, but {why}", self.checks(check))))
+        };
         let is_alone = |&other: &CaseId| self.trace.episode_at(other, episode.end, Duration::ZERO).is_none();
         if episode.released_by != Some(release) || !self.model.cases[release].rivals.iter().all(is_alone) {
             return miss(format!("the response is never ended by {condition} alone"));
         }
         let last = if matches!(self.demand, Demand::Flashes(_)) { survey.seen.last()? } else { check };
         let gap = self.trace.elapsed(last.at, episode.end).max - last.length;
-        let allowed = self.tolerance(self.trace.since(episode, episode.end, Duration::ZERO).max).max(self.model.settings.settle);
+        let allowed =
+            self.tolerance(self.trace.since(episode, episode.end, Duration::ZERO).max).max(self.model.settings.settle);
         if gap > allowed {
             return miss(format!("that is {gap} before {condition}, not just before"));
         }
         let wanted = self.wanted(self.driver, episode, check.at).ok()?;
-        let next = self.trace.episodes(self.driver.case).iter().map(|other| other.start).find(|&start| start >= episode.end);
+        let next =
+            self.trace.episodes(self.driver.case).iter().map(|other| other.start).find(|&start| start >= episode.end);
         let is_cut = |&at: &usize| Some(at) == next || matches!(self.trace.moments[at].kind, Kind::Opaque(_));
         let horizon = (episode.end..self.trace.moments.len()).find(is_cut).unwrap_or(usize::MAX);
-        let mut later = self.trace.observations(self.signal).iter().filter(|later| (episode.end..horizon).contains(&later.at));
-        match later.find(|later| later.values.is_disjoint(&wanted) && self.shows_end(later, cause) && self.stays_away(later)) {
-            Some(absent) => Some(self.met(check, assumptions, format!(" just before {condition}")).also(&absent.location, "ended")),
+        let mut later =
+            self.trace.observations(self.signal).iter().filter(|later| (episode.end..horizon).contains(&later.at));
+        match later
+            .find(|later| later.values.is_disjoint(&wanted) && self.shows_end(later, cause) && self.stays_away(later))
+        {
+            Some(absent) => {
+                Some(self.met(check, assumptions, format!(" just before {condition}")).also(&absent.location, "ended"))
+            }
             None => miss(format!("nothing shows it ended after {condition}")),
         }
     }

@@ -7,7 +7,14 @@ use super::{At, Fact, Kind, Moment, Observation, Origin, Span, Trace};
 use crate::model::Model;
 
 pub(super) fn trace<'a>(model: &'a Model<'a>, timeline: &'a Timeline) -> Trace<'a> {
-    let start = Moment { kind: Kind::Start, clock: Span::default(), epoch: 0, location: timeline.location.clone(), phase: Phase::Setup, changed: Vec::new() };
+    let start = Moment {
+        kind: Kind::Start,
+        clock: Span::default(),
+        epoch: 0,
+        location: timeline.location.clone(),
+        phase: Phase::Setup,
+        changed: Vec::new(),
+    };
     let mut trace = Trace {
         model,
         moments: vec![start],
@@ -26,7 +33,8 @@ pub(super) fn trace<'a>(model: &'a Model<'a>, timeline: &'a Timeline) -> Trace<'
         leading &= matches!(step.action, Action::Opaque(_) | Action::Wait(_));
         trace.add(step);
         // The declared values are those after the set-up, whatever its opaque steps did.
-        if matches!(step.action, Action::Opaque(_)) && (step.phase == Phase::Setup || (leading && !has_setup(timeline))) {
+        if matches!(step.action, Action::Opaque(_)) && (step.phase == Phase::Setup || (leading && !has_setup(timeline)))
+        {
             let last = trace.moments.len() - 1;
             trace.moments[last].phase = Phase::Setup;
             trace.push(Kind::Start, step, Span::default());
@@ -50,7 +58,14 @@ impl<'a> Trace<'a> {
         let last = &self.moments[self.now()];
         let clock = Span { min: last.clock.min + passed.min, max: last.clock.max + passed.max };
         let epoch = last.epoch + usize::from(matches!(kind, Kind::Opaque(_)));
-        self.moments.push(Moment { kind, clock, epoch, location: step.location.clone(), phase: step.phase, changed: Vec::new() });
+        self.moments.push(Moment {
+            kind,
+            clock,
+            epoch,
+            location: step.location.clone(),
+            phase: step.phase,
+            changed: Vec::new(),
+        });
     }
 
     /// Stays in the present moment if it is of this kind.
@@ -100,7 +115,8 @@ impl<'a> Trace<'a> {
                 self.look(step, checks, *duration, false);
                 self.push(Kind::Wait, step, exactly(*duration));
                 for check in checks {
-                    if let Some(held) = self.observations(check.signal).last().filter(|held| held.at + 1 == self.now()) {
+                    if let Some(held) = self.observations(check.signal).last().filter(|held| held.at + 1 == self.now())
+                    {
                         self.record(check.signal, held.values.clone(), Origin::Check, held.location.clone());
                     }
                 }
@@ -109,7 +125,9 @@ impl<'a> Trace<'a> {
                 self.push(Kind::Look, step, Span { min: Duration::ZERO, max: *timeout });
                 match &checks[..] {
                     [first, _, ..] if *any && checks.iter().all(|check| check.signal == first.signal) => {
-                        let values = checks.iter().try_fold(ValueSet::default(), |all, check| Some(all.union(check.values.as_ref()?)));
+                        let values = checks
+                            .iter()
+                            .try_fold(ValueSet::default(), |all, check| Some(all.union(check.values.as_ref()?)));
                         let shown = checks.iter().map(|check| check.shown.as_str()).collect::<Vec<_>>().join(" or ");
                         self.look(step, &[Operand { values, shown, ..first.clone() }], Duration::ZERO, true);
                     }
@@ -138,15 +156,24 @@ impl<'a> Trace<'a> {
             };
             let mut shown = check.shown.clone();
             let observations = self.observations.entry(check.signal).or_default();
-            let earlier = observations.pop_if(|earlier| earlier.at == at && earlier.length == length && !earlier.values.is_disjoint(&values));
+            let earlier = observations
+                .pop_if(|earlier| earlier.at == at && earlier.length == length && !earlier.values.is_disjoint(&values));
             if let Some(earlier) = &earlier {
                 values = values.intersection(&earlier.values);
                 shown = if earlier.shown == shown { shown } else { format!("{} and {shown}", earlier.shown) };
             }
             let awaited = awaited || earlier.is_some_and(|earlier| earlier.awaited);
-            observations.push(Observation { at, values: values.clone(), length, awaited, shown, location: location.clone() });
+            observations.push(Observation {
+                at,
+                values: values.clone(),
+                length,
+                awaited,
+                shown,
+                location: location.clone(),
+            });
             // A check adds to what is known of an input, or of anything at this very moment.
-            let standing = self.last_known(check.signal, at).filter(|fact| fact.at == at || !self.model.is_output(check.signal));
+            let standing =
+                self.last_known(check.signal, at).filter(|fact| fact.at == at || !self.model.is_output(check.signal));
             match standing.map(|fact| (fact.values.intersection(&values), fact)) {
                 Some((both, fact)) if both == fact.values => {}
                 Some((both, _)) if !both.is_empty() => self.record(check.signal, both, Origin::Check, location),

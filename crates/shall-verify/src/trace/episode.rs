@@ -71,7 +71,10 @@ impl Trace<'_> {
     pub(crate) fn episode_at(&self, case: CaseId, at: At, length: Duration) -> Option<Episode> {
         let episodes = self.episodes(case);
         let episode = episodes[..episodes.partition_point(|episode| episode.start <= at)].last()?;
-        (at < episode.end && self.unripe(episode, at, length).is_none() && self.doubtful_output(case, episode, at).is_none()).then(|| episode.clone())
+        (at < episode.end
+            && self.unripe(episode, at, length).is_none()
+            && self.doubtful_output(case, episode, at).is_none())
+        .then(|| episode.clone())
     }
 
     pub(super) fn covers(&self, episode: &Episode, at: At) -> bool {
@@ -90,7 +93,10 @@ impl Trace<'_> {
     pub(crate) fn since(&self, episode: &Episode, at: At, length: Duration) -> Span {
         let each = episode.anchors.iter().map(|anchor| {
             let held = anchor.held.map(|(_, time)| time).unwrap_or_default();
-            Span { min: self.elapsed(anchor.latest, at).min + length - held, max: self.elapsed(anchor.earliest, at).max + length - held }
+            Span {
+                min: self.elapsed(anchor.latest, at).min + length - held,
+                max: self.elapsed(anchor.earliest, at).max + length - held,
+            }
         });
         each.reduce(|a, b| Span { min: a.min.min(b.min), max: a.max.min(b.max) }).unwrap_or_default()
     }
@@ -110,14 +116,22 @@ impl Trace<'_> {
 
     fn parts<'s>(&'s self, case: CaseId, ignored: Option<&Condition>) -> Parts<'s> {
         let (rule, case) = (&self.model.compiled(case).rule, &self.model.cases[case]);
-        let is_driven = |signal| rule.responses.iter().any(|response| matches!(response, Response::Signal(own, _) if *own == signal));
-        let outlasted = |literal: &Literal| rule.timing.until.is_some() && !literal.leaves().iter().any(|leaf| rule.scope.leaves().contains(leaf));
+        let is_driven = |signal| {
+            rule.responses.iter().any(|response| matches!(response, Response::Signal(own, _) if *own == signal))
+        };
+        let outlasted = |literal: &Literal| {
+            rule.timing.until.is_some() && !literal.leaves().iter().any(|leaf| rule.scope.leaves().contains(leaf))
+        };
         let mut parts = Parts::default();
-        for literal in case.literals.iter().filter(|literal| ignored.is_none_or(|ignored| !literal.leaves().contains(&ignored))) {
+        for literal in
+            case.literals.iter().filter(|literal| ignored.is_none_or(|ignored| !literal.leaves().contains(&ignored)))
+        {
             match literal {
                 Condition::Edge { .. } | Condition::StartUp => parts.events.push(literal),
                 Condition::Held(_, bound, _) if bound.is_brief() => parts.events.push(literal),
-                _ if !case.bare && (literal.signals().into_iter().any(is_driven) || outlasted(literal)) => parts.opening.push(literal),
+                _ if !case.bare && (literal.signals().into_iter().any(is_driven) || outlasted(literal)) => {
+                    parts.opening.push(literal)
+                }
                 _ => parts.standing.push(literal),
             }
         }
@@ -162,14 +176,18 @@ impl Trace<'_> {
 
     fn release_at(&self, case: CaseId, at: At) -> Option<CaseId> {
         let releases = self.model.compiled(case).releases.iter().filter(|_| !self.model.cases[case].bare);
-        let is_due = |&release: &CaseId| self.episode_at(release, at, Duration::ZERO).is_some_and(|episode| !episode.is_event || episode.start == at);
+        let is_due = |&release: &CaseId| {
+            self.episode_at(release, at, Duration::ZERO).is_some_and(|episode| !episode.is_event || episode.start == at)
+        };
         releases.copied().find(is_due)
     }
 
     /// A stimulus may itself end what is known of an output, so an opening level is read just before it.
     fn opening_holds(&self, literal: &Literal, at: At) -> bool {
         let set_now = |signal| self.history(signal, at).last().is_some_and(|fact| fact.at == at);
-        let just_before = self.moments[at].kind == Kind::Stimulus && self.is_on_output(literal) && !literal.signals().into_iter().any(set_now);
+        let just_before = self.moments[at].kind == Kind::Stimulus
+            && self.is_on_output(literal)
+            && !literal.signals().into_iter().any(set_now);
         self.truth(untimed(literal), if just_before { at - 1 } else { at }) == Truth::True
     }
 
@@ -187,16 +205,21 @@ impl Trace<'_> {
         };
         // A held opening level has to last until its time is up.
         let broken_early = |literal: &&Literal| {
-            matches!(literal, Condition::Held(..)) && self.truth(untimed(literal), at) == Truth::False && self.unripe(open, at, Duration::ZERO).is_some()
+            matches!(literal, Condition::Held(..))
+                && self.truth(untimed(literal), at) == Truth::False
+                && self.unripe(open, at, Duration::ZERO).is_some()
         };
-        let after_start_up = parts.events.contains(&&Condition::StartUp) && at > 1 && !self.moments[at].changed.is_empty();
+        let after_start_up =
+            parts.events.contains(&&Condition::StartUp) && at > 1 && !self.moments[at].changed.is_empty();
         parts.standing.iter().all(stands) && !parts.opening.iter().any(broken_early) && !after_start_up
     }
 
     /// The earliest moment at which something that only the check at `at` shows can have come about.
     fn earliest(&self, at: At) -> At {
         let is_plain_check = self.moments[at].kind == Kind::Look && self.elapsed(at - 1, at).max == Duration::ZERO;
-        let is_cause = |&at: &At| !self.moments[at].changed.is_empty() || matches!(self.moments[at].kind, Kind::Start | Kind::Opaque(_));
+        let is_cause = |&at: &At| {
+            !self.moments[at].changed.is_empty() || matches!(self.moments[at].kind, Kind::Start | Kind::Opaque(_))
+        };
         if is_plain_check { (0..at).rev().find(is_cause).unwrap_or(0) } else { at }
     }
 
@@ -207,7 +230,9 @@ impl Trace<'_> {
         let levels = || parts.standing.iter().chain(&parts.opening);
         let mut earliest = self.earliest(at);
         // Where only a check completes the trigger, it may have been true since the inputs were set.
-        let inputs = Condition::all(levels().filter(|literal| !self.is_on_output(literal)).map(|literal| untimed(literal).clone()));
+        let inputs = Condition::all(
+            levels().filter(|literal| !self.is_on_output(literal)).map(|literal| untimed(literal).clone()),
+        );
         if earliest < at && !inputs.is_always() {
             let outputs_off = |&at: &At| levels().any(|literal| self.truth(untimed(literal), at) == Truth::False);
             let onset = self.onset(&inputs, at);
@@ -220,8 +245,19 @@ impl Trace<'_> {
                 anchors.push(Anchor { earliest: self.earliest(latest), latest, held: Some((*bound, *time)) });
             }
         }
-        let before = (self.moments[earliest].kind != Kind::Start && !matches!(self.moments[earliest].kind, Kind::Opaque(_))).then(|| earliest - 1);
-        Some(Episode { start: at, end: At::MAX, before, is_event: false, undone: None, released_by: None, is_assumed: false, anchors })
+        let before = (self.moments[earliest].kind != Kind::Start
+            && !matches!(self.moments[earliest].kind, Kind::Opaque(_)))
+        .then(|| earliest - 1);
+        Some(Episode {
+            start: at,
+            end: At::MAX,
+            before,
+            is_event: false,
+            undone: None,
+            released_by: None,
+            is_assumed: false,
+            anchors,
+        })
     }
 
     /// Several edges in one alternative hold together when the last of them comes.
@@ -231,14 +267,30 @@ impl Trace<'_> {
         let is_assumed = fired.all(|certain| !certain);
         let earliest = self.earliest(at);
         let before = earliest.saturating_sub(1);
-        let holds = |event: &&Literal| self.fires(event, at).is_some() || (matches!(event, Condition::Edge { from: None, .. }) && self.truth(event, at) == Truth::True);
+        let holds = |event: &&Literal| {
+            self.fires(event, at).is_some()
+                || (matches!(event, Condition::Edge { from: None, .. }) && self.truth(event, at) == Truth::True)
+        };
         let stands = |literal: &&Literal| match self.is_on_output(literal) {
-            true if !matches!(literal, Condition::Held(..)) => self.truth(literal, before) != Truth::False || self.truth(literal, at) == Truth::True,
+            true if !matches!(literal, Condition::Held(..)) => {
+                self.truth(literal, before) != Truth::False || self.truth(literal, at) == Truth::True
+            }
             _ => self.truth(literal, at) == Truth::True,
         };
-        let is_true = parts.events.iter().all(holds) && parts.standing.iter().all(stands) && parts.opening.iter().all(|literal| self.opening_holds(literal, at));
+        let is_true = parts.events.iter().all(holds)
+            && parts.standing.iter().all(stands)
+            && parts.opening.iter().all(|literal| self.opening_holds(literal, at));
         let anchors = vec![Anchor { earliest, latest: at, held: None }];
-        is_true.then_some(Episode { start: at, end: At::MAX, before: Some(before), is_event: true, undone: None, released_by: None, is_assumed, anchors })
+        is_true.then_some(Episode {
+            start: at,
+            end: At::MAX,
+            before: Some(before),
+            is_event: true,
+            undone: None,
+            released_by: None,
+            is_assumed,
+            anchors,
+        })
     }
 
     /// Whether an event happens at a moment, and if so whether that is certain.
@@ -251,7 +303,9 @@ impl Trace<'_> {
             }
             Condition::Held(inner, bound, time) => {
                 let ends = at > 0 && self.truth(inner, at) == Truth::False && self.truth(inner, at - 1) == Truth::True;
-                let onset = ends.then(|| self.onset(inner, at - 1)).filter(|&onset| self.moments[onset].kind == Kind::Stimulus)?;
+                let onset = ends
+                    .then(|| self.onset(inner, at - 1))
+                    .filter(|&onset| self.moments[onset].kind == Kind::Stimulus)?;
                 let lasted = self.elapsed(onset, at).max;
                 (lasted < *time || (lasted == *time && *bound == Bound::AtMost)).then_some(true)
             }
@@ -262,11 +316,16 @@ impl Trace<'_> {
                 }
                 // An output's edge shows in two checks that differ; a set needs no earlier value.
                 let is_set = fact.origin == Origin::Set;
-                let earlier = self.history(*signal, at - 1).last().filter(|earlier| self.moments[earlier.at].epoch == self.moments[at].epoch);
+                let earlier = self
+                    .history(*signal, at - 1)
+                    .last()
+                    .filter(|earlier| self.moments[earlier.at].epoch == self.moments[at].epoch);
                 let earlier = if is_set { self.last_known(*signal, at - 1) } else { Some(earlier?) };
                 let was = |constraint: &shall_core::rule::Constraint| {
                     let wanted = constraint.values(&|leaf| self.leaf(leaf, at - 1, at - 1));
-                    earlier.zip(wanted).map_or(Truth::Unknown, |(earlier, wanted)| Truth::among(&earlier.values, &wanted))
+                    earlier
+                        .zip(wanted)
+                        .map_or(Truth::Unknown, |(earlier, wanted)| Truth::among(&earlier.values, &wanted))
                 };
                 let had_it = match (to, earlier) {
                     (Some(to), _) => was(to),
@@ -286,7 +345,10 @@ impl Trace<'_> {
     fn is_undone(&self, event: &Literal, start: At, at: At) -> bool {
         match event {
             Condition::Edge { signal, from: None, to: None } => self.moments[at].changed.contains(signal) && at > start,
-            Condition::Edge { signal, .. } => self.truth(event, at) != Truth::True && self.history(*signal, at).last().is_some_and(|fact| fact.at > start),
+            Condition::Edge { signal, .. } => {
+                self.truth(event, at) != Truth::True
+                    && self.history(*signal, at).last().is_some_and(|fact| fact.at > start)
+            }
             _ => false,
         }
     }

@@ -35,7 +35,9 @@ impl Trace<'_> {
                     }
                     let Some(fact) = fact else { continue };
                     let may_change = if time_passed {
-                        stirred.get(&driver.case).is_some_and(|&since| self.is_pending(driver, since, fact.at, at, &fact.values))
+                        stirred
+                            .get(&driver.case)
+                            .is_some_and(|&since| self.is_pending(driver, since, fact.at, at, &fact.values))
                     } else {
                         (fires && !self.is_satisfied(driver, &fact.values)) || self.may_release(driver.case, at)
                     };
@@ -86,14 +88,16 @@ impl Trace<'_> {
                 }
             }
         }
-        let touched = !in_flux.is_empty()
-            || changed.iter().any(|signal| case.reads.contains(signal) || follows(signal));
+        let touched =
+            !in_flux.is_empty() || changed.iter().any(|signal| case.reads.contains(signal) || follows(signal));
         let excludes = |literal: &Condition| {
             let unaffected = in_flux.is_empty() || !literal.signals().iter().any(|signal| in_flux.contains(signal));
             unaffected && self.rules_out(literal, at)
         };
         let is_edge = |literal: &&Condition| matches!(literal, Condition::Edge { .. });
-        let moved = |literal: &Condition| literal.signals().iter().any(|signal| changed.contains(signal) || in_flux.contains(signal));
+        let moved = |literal: &Condition| {
+            literal.signals().iter().any(|signal| changed.contains(signal) || in_flux.contains(signal))
+        };
         let mut edges = case.literals.iter().filter(is_edge).peekable();
         touched && (edges.peek().is_none() || edges.any(moved)) && !case.literals.iter().any(excludes)
     }
@@ -103,7 +107,9 @@ impl Trace<'_> {
         match literal {
             Condition::Held(inner, bound, _) if bound.is_brief() => self.truth(inner, at - 1) == Truth::False,
             Condition::Held(inner, ..) => self.truth(inner, at) == Truth::False,
-            Condition::Edge { signal, from: Some(from), .. } if self.holds(*signal, from, at - 1) == Truth::False => true,
+            Condition::Edge { signal, from: Some(from), .. } if self.holds(*signal, from, at - 1) == Truth::False => {
+                true
+            }
             Condition::StartUp => self.stimulus_between(0, at - 1).is_some(),
             _ => self.truth(literal, at) == Truth::False,
         }
@@ -117,7 +123,11 @@ impl Trace<'_> {
     fn is_satisfied(&self, driver: Driver, values: &ValueSet) -> bool {
         let holds_still = matches!(self.model.demand(driver), Some((_, Demand::Unchanged | Demand::KeepsLastValid)));
         let timing = &self.model.compiled(driver.case).rule.timing;
-        let is_later = timing.after.is_some() || self.model.cases[driver.case].literals.iter().any(|literal| matches!(literal, Condition::Held(_, bound, _) if !bound.is_brief()));
+        let is_later = timing.after.is_some()
+            || self.model.cases[driver.case]
+                .literals
+                .iter()
+                .any(|literal| matches!(literal, Condition::Held(_, bound, _) if !bound.is_brief()));
         holds_still || is_later || self.model.constant_demand(driver).is_some_and(|wanted| values.is_subset(&wanted))
     }
 
@@ -140,7 +150,8 @@ impl Trace<'_> {
         let onset = held.max().unwrap_or_default() + rule.timing.after.unwrap_or_default();
         let crosses = |time: Duration, latency: Duration| {
             let tolerance = model.tolerance(rule, time);
-            self.elapsed(since, now).max >= time - tolerance && self.elapsed(since, known.max(since)).min <= time + tolerance + latency
+            self.elapsed(since, now).max >= time - tolerance
+                && self.elapsed(since, known.max(since)).min <= time + tolerance + latency
         };
         let runs_out = rule.timing.lasting.is_some_and(|lasting| match lasting {
             Lasting::For(time) => crosses(onset + time, Duration::ZERO),
@@ -157,7 +168,10 @@ impl Trace<'_> {
             Some((_, Demand::Unchanged | Demand::KeepsLastValid)) => false,
             _ if onset > Duration::ZERO => crosses(onset, rule.timing.within.unwrap_or_default()),
             // A check that comes after a stimulus and before its response is due says nothing of what follows.
-            _ => demanded.is_some() && self.elapsed(since, known.max(since)).min < rule.timing.within.unwrap_or(model.settings.settle),
+            _ => {
+                demanded.is_some()
+                    && self.elapsed(since, known.max(since)).min < rule.timing.within.unwrap_or(model.settings.settle)
+            }
         }
     }
 }

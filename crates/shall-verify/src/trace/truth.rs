@@ -68,9 +68,8 @@ impl Trace<'_> {
     /// The truth of a condition. An edge counts as the level that it leads to.
     pub(crate) fn truth(&self, condition: &Condition, at: At) -> Truth {
         let found = match condition {
-            Condition::Level(Expr::Signal(signal), constraint) | Condition::Edge { signal, to: Some(constraint), .. } => {
-                self.holds(*signal, constraint, at)
-            }
+            Condition::Level(Expr::Signal(signal), constraint)
+            | Condition::Edge { signal, to: Some(constraint), .. } => self.holds(*signal, constraint, at),
             Condition::Level(subject, constraint) => {
                 let value = subject.evaluate(&|leaf| self.leaf(leaf, at, self.before_stimulus(at)));
                 self.satisfies(value.map(ValueSet::point).as_ref(), constraint, at)
@@ -101,13 +100,17 @@ impl Trace<'_> {
 
     fn assumed_truth(&self, condition: &Condition) -> Truth {
         let mut assumed = self.model.settings.assume.iter().flat_map(Condition::conjuncts);
-        let decides = |assumption: &Condition| (assumption == condition || assumption.negated() == *condition).then(|| Truth::of(assumption == condition));
+        let decides = |assumption: &Condition| {
+            (assumption == condition || assumption.negated() == *condition).then(|| Truth::of(assumption == condition))
+        };
         assumed.find_map(decides).unwrap_or(Truth::Unknown)
     }
 
     /// The first moment of the unbroken stretch, up to `at`, in which a condition is known true.
     pub(crate) fn onset(&self, condition: &Condition, at: At) -> At {
-        let goes_back = |&earlier: &At| self.moments[earlier].epoch == self.moments[at].epoch && self.truth(condition, earlier) == Truth::True;
+        let goes_back = |&earlier: &At| {
+            self.moments[earlier].epoch == self.moments[at].epoch && self.truth(condition, earlier) == Truth::True
+        };
         (0..at).rev().take_while(goes_back).last().unwrap_or(at)
     }
 
@@ -117,7 +120,9 @@ impl Trace<'_> {
         }
         let names = names.map(|name| name.map(fold_name));
         let mut earlier = self.interruptions.iter().rev().filter(|(when, ..)| *when <= at);
-        earlier.find(|(_, message, _)| names.iter().flatten().any(|name| name == message)).map(|(when, _, stopped)| (*when, *stopped))
+        earlier
+            .find(|(_, message, _)| names.iter().flatten().any(|name| name == message))
+            .map(|(when, _, stopped)| (*when, *stopped))
     }
 
     fn names_of(&self, signal: SignalId) -> [Option<&str>; 2] {
@@ -127,7 +132,8 @@ impl Trace<'_> {
 
     /// What the bench sets on a stopped message does not reach the system.
     pub(super) fn is_stopped(&self, signal: SignalId, at: At) -> bool {
-        self.interruption(self.names_of(signal), at).is_some_and(|(_, stopped)| stopped) && !self.model.is_output(signal)
+        self.interruption(self.names_of(signal), at).is_some_and(|(_, stopped)| stopped)
+            && !self.model.is_output(signal)
     }
 
     fn is_missing(&self, source: &Source, at: At) -> Truth {
@@ -171,7 +177,9 @@ impl Trace<'_> {
             for (&(case, begins), episodes) in setters.iter().zip(&episodes) {
                 let timing = &model.compiled(case).rule.timing;
                 let is_plain = Timing { immediately: false, within: None, ..timing.clone() } == Timing::default();
-                let active = episodes.iter().find(|episode| if episode.is_event { episode.start == at } else { self.covers(episode, at) });
+                let active = episodes
+                    .iter()
+                    .find(|episode| if episode.is_event { episode.start == at } else { self.covers(episode, at) });
                 let is_held = model.cases[case].literals.iter().any(|literal| matches!(literal, Condition::Held(..)));
                 let others = || model.cases[case].literals.iter().filter(|literal| !literal.leaves().contains(&&own));
                 let is_off = others().any(|literal| self.truth(literal, at) == Truth::False);

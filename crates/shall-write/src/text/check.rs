@@ -16,18 +16,31 @@ const MAX_OBLIGATIONS: usize = 3;
 const BY_WEIGHT: [Verdict; 4] = [Verdict::Contradicted, Verdict::Partial, Verdict::Uncovered, Verdict::Undecided];
 
 fn summary(project: &Project, coverage: &Coverage) -> String {
-    let [requirements, tests, signals] =
-        [(project.requirements.len(), "requirement"), (project.timelines.len(), "test"), (project.signals.len(), "signal")].map(|(count, noun)| counted(count, noun));
+    let [requirements, tests, signals] = [
+        (project.requirements.len(), "requirement"),
+        (project.timelines.len(), "test"),
+        (project.signals.len(), "signal"),
+    ]
+    .map(|(count, noun)| counted(count, noun));
     let mut text = format!("{} {requirements} against {tests}, with {signals}\n\n", paint(BOLD, "Checked"));
     for verdict in Verdict::OF_REQUIREMENTS {
         let count = coverage.count(verdict);
         let bar = "█".repeat((count * BAR).div_ceil(project.requirements.len().max(1)));
-        text += format!("  {} {count:>5}  {}", paint(style_of(verdict), format!("{:<12}", verdict.word())), if count > 0 { paint(style_of(verdict), bar) } else { String::new() }).trim_end();
+        text += format!(
+            "  {} {count:>5}  {}",
+            paint(style_of(verdict), format!("{:<12}", verdict.word())),
+            if count > 0 { paint(style_of(verdict), bar) } else { String::new() }
+        )
+        .trim_end();
         text += "\n";
     }
     let (covered, all) = coverage.share();
-    text += &format!("\n{} {covered} of {all} requirements are covered.\n", paint(BOLD, format!("Coverage {:.1} %:", coverage.percent())));
-    let claimed: Vec<_> = coverage.requirements.iter().flat_map(|judged| &judged.pairs).filter(|pair| pair.claimed).collect();
+    text += &format!(
+        "\n{} {covered} of {all} requirements are covered.\n",
+        paint(BOLD, format!("Coverage {:.1} %:", coverage.percent()))
+    );
+    let claimed: Vec<_> =
+        coverage.requirements.iter().flat_map(|judged| &judged.pairs).filter(|pair| pair.claimed).collect();
     let earned = claimed.iter().filter(|pair| matches!(pair.verdict, Verdict::Covered | Verdict::Partial)).count();
     if !claimed.is_empty() {
         text += &format!("{earned} of {} are earned.\n", counted(claimed.len(), "claimed link"));
@@ -48,11 +61,21 @@ fn open_obligations(judged: &Judged) -> Vec<&Standing> {
 pub(super) fn next_step(project: &Project, formal: &Formal, index: usize) -> Option<String> {
     let (requirement, formalized) = (&project.requirements[index], &formal.requirements[index]);
     let reading = &formalized.reading;
-    let phrase = reading.ties.iter().map(|tie| &tie.span).chain(&reading.unknown).find_map(|span| requirement.text.get(span.clone()));
+    let phrase = reading
+        .ties
+        .iter()
+        .map(|tie| &tie.span)
+        .chain(&reading.unknown)
+        .find_map(|span| requirement.text.get(span.clone()));
     let by_hand = format!("`shall formalize --id {} --format rules` starts a rule to write by hand", requirement.id);
     match (&formalized.origin, phrase) {
-        (Origin::Suspect(..), _) => Some(format!("read the rules against the text, then make their first line `{}`", shall_project::rule_entry(requirement))),
-        (_, Some(phrase)) => Some(format!("say under [terms] what \"{phrase}\" means (`shall terms` has candidates), or {by_hand}")),
+        (Origin::Suspect(..), _) => Some(format!(
+            "read the rules against the text, then make their first line `{}`",
+            shall_project::rule_entry(requirement)
+        )),
+        (_, Some(phrase)) => {
+            Some(format!("say under [terms] what \"{phrase}\" means (`shall terms` has candidates), or {by_hand}"))
+        }
         _ => (!reading.unread().is_empty()).then_some(by_hand),
     }
 }
@@ -67,7 +90,10 @@ fn finding<'a>(project: &Project, formal: &Formal, index: usize, judged: &Judged
         Verdict::Uncovered => "no test checks this".to_owned(),
         _ => "this could not be judged".to_owned(),
     };
-    let steps = open.first().and_then(|obligation| obligation.evidence.first().or(obligation.nearest.as_ref())).map_or(&[][..], |evidence| &evidence.steps);
+    let steps = open
+        .first()
+        .and_then(|obligation| obligation.evidence.first().or(obligation.nearest.as_ref()))
+        .map_or(&[][..], |evidence| &evidence.steps);
     let label = |(index, (location, note)): (usize, &(shall_core::Location, String))| match (index, judged.verdict) {
         (0, Verdict::Contradicted) => (location.clone(), "contradicts it".to_owned()),
         (0, _) => (location.clone(), "the nearest miss".to_owned()),
@@ -82,7 +108,9 @@ fn finding<'a>(project: &Project, formal: &Formal, index: usize, judged: &Judged
         footers.extend((!obligation.is_unread).then(|| ("needs", obligation.text.clone())));
         footers.push(("why", obligation.reason.clone()));
     }
-    footers.extend((open.len() > MAX_OBLIGATIONS).then(|| ("more", format!("`shall explain {}` lists the other {}", requirement.id, open.len() - MAX_OBLIGATIONS))));
+    footers.extend((open.len() > MAX_OBLIGATIONS).then(|| {
+        ("more", format!("`shall explain {}` lists the other {}", requirement.id, open.len() - MAX_OBLIGATIONS))
+    }));
     let leads = judged.pairs.iter().filter(|pair| pair.verdict == Verdict::Likely).take(2);
     footers.extend(leads.map(|pair| ("likely", format!("{}, which {}", project.timelines[pair.test].id, pair.reason))));
     footers.extend(next_step(project, formal, index).map(|step| ("help", step)));
@@ -102,7 +130,9 @@ pub fn check(project: &Project, formal: &Formal, coverage: &Coverage, found: &[&
     let mut excerpts = Excerpts::new(Some(project));
     let mut rest = Vec::new();
     for verdict in BY_WEIGHT {
-        for (rank, (index, judged)) in coverage.requirements.iter().enumerate().filter(|(_, judged)| judged.verdict == verdict).enumerate() {
+        for (rank, (index, judged)) in
+            coverage.requirements.iter().enumerate().filter(|(_, judged)| judged.verdict == verdict).enumerate()
+        {
             match all || rank < IN_FULL {
                 true => text += &excerpts.render(&finding(project, formal, index, judged)),
                 false => rest.push((index, judged)),
@@ -112,15 +142,31 @@ pub fn check(project: &Project, formal: &Formal, coverage: &Coverage, found: &[&
     text += &diagnostics(Some(project), of(Severity::Warning).chain(of(Severity::Note).filter(|_| all)), all);
     if !rest.is_empty() {
         text += &format!("{}\n", paint(BOLD, "Also not covered"));
-        let id_width = rest.iter().take(IN_BRIEF).map(|(index, _)| project.requirements[*index].id.chars().count()).max().unwrap_or(0).min(30);
+        let id_width = rest
+            .iter()
+            .take(IN_BRIEF)
+            .map(|(index, _)| project.requirements[*index].id.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(30);
         for (index, judged) in rest.iter().take(IN_BRIEF) {
-            let reason = open_obligations(judged).first().map(|obligation| shortened(&obligation.reason, WIDTH - 17 - id_width)).unwrap_or_default();
+            let reason = open_obligations(judged)
+                .first()
+                .map(|obligation| shortened(&obligation.reason, WIDTH - 17 - id_width))
+                .unwrap_or_default();
             let verdict = paint(style_of(judged.verdict), format!("{:<12}", judged.verdict.word()));
             text += &format!("  {verdict} {:<id_width$}  {reason}\n", shortened(&project.requirements[*index].id, 60));
         }
-        text += &if rest.len() > IN_BRIEF { format!("  ... and {} more\n\n", rest.len() - IN_BRIEF) } else { "\n".to_owned() };
+        text += &if rest.len() > IN_BRIEF {
+            format!("  ... and {} more\n\n", rest.len() - IN_BRIEF)
+        } else {
+            "\n".to_owned()
+        };
     }
     let notes = if all { 0 } else { of(Severity::Note).count() };
     let more = if notes > 0 { format!(", and {}", counted(notes, "note")) } else { String::new() };
-    text + &paint(DIM, format!("`shall explain ID` shows the evidence for one requirement; `--all` shows every finding{more}.")) + "\n"
+    text + &paint(
+        DIM,
+        format!("`shall explain ID` shows the evidence for one requirement; `--all` shows every finding{more}."),
+    ) + "\n"
 }

@@ -35,13 +35,24 @@ impl<'a> Excerpts<'a> {
     }
 
     fn line(&mut self, location: &Location) -> Option<String> {
-        let read = || self.project.and_then(|project| project.source_text(&location.file)).unwrap_or_default().lines().map(str::to_owned).collect();
+        let read = || {
+            self.project
+                .and_then(|project| project.source_text(&location.file))
+                .unwrap_or_default()
+                .lines()
+                .map(str::to_owned)
+                .collect()
+        };
         let lines = self.files.entry(location.file.to_string()).or_insert_with(read);
         lines.get((location.line as usize).checked_sub(1)?).map(|line| shortened(line.trim_end(), WIDTH - 6))
     }
 
     /// One snippet for marks that lie close together in one file.
-    fn snippet(&mut self, marks: &[&(Location, String)], main: &Location) -> Option<Snippet<'static, annotate_snippets::Annotation<'static>>> {
+    fn snippet(
+        &mut self,
+        marks: &[&(Location, String)],
+        main: &Location,
+    ) -> Option<Snippet<'static, annotate_snippets::Annotation<'static>>> {
         let (first, last) = (&marks.first()?.0, &marks.last()?.0);
         let (mut source, mut annotations) = (String::new(), Vec::new());
         for number in first.line..=last.line {
@@ -54,14 +65,24 @@ impl<'a> Excerpts<'a> {
             }));
             source += &(line + "\n");
         }
-        Some(Snippet::source(source).path(clean(&first.file)).line_start(first.line as usize).fold(false).annotations(annotations))
+        Some(
+            Snippet::source(source)
+                .path(clean(&first.file))
+                .line_start(first.line as usize)
+                .fold(false)
+                .annotations(annotations),
+        )
     }
 
     pub(super) fn render(&mut self, message: &Message) -> String {
         let width = WIDTH.saturating_sub(message.id.len() + 16).max(60);
-        let mut group = Group::with_title(message.level.clone().primary_title(shortened(&message.title, 4 * width)).id(clean(&message.id)));
+        let mut group = Group::with_title(
+            message.level.clone().primary_title(shortened(&message.title, 4 * width)).id(clean(&message.id)),
+        );
         let mut marks: Vec<_> = message.marks.iter().collect();
-        marks.sort_by_key(|(location, _)| (message.marks.iter().position(|(other, _)| other.file == location.file), location.line));
+        marks.sort_by_key(|(location, _)| {
+            (message.marks.iter().position(|(other, _)| other.file == location.file), location.line)
+        });
         for near in marks.chunk_by(|(a, _), (b, _)| a.file == b.file && b.line - a.line <= MAX_GAP + 1) {
             let location = &near[0].0;
             group = match self.snippet(near, &message.marks[0].0) {
@@ -70,7 +91,10 @@ impl<'a> Excerpts<'a> {
                 None => group.element(Origin::path(clean(&location.file)).line(location.line as usize)),
             };
         }
-        let footers = message.footers.iter().map(|(name, text)| Level::NOTE.with_name(*name).message(wrap(text, WIDTH - 16).join("\n")));
+        let footers = message
+            .footers
+            .iter()
+            .map(|(name, text)| Level::NOTE.with_name(*name).message(wrap(text, WIDTH - 16).join("\n")));
         Renderer::styled().term_width(WIDTH + 20).render(&[group.elements(footers)]) + "\n\n"
     }
 
@@ -81,12 +105,22 @@ impl<'a> Excerpts<'a> {
             Severity::Note => Level::NOTE,
         };
         let footers = diagnostic.help.iter().map(|help| ("help", help.clone())).collect();
-        self.render(&Message { level, id: diagnostic.code.to_owned(), title: diagnostic.message.clone(), marks: vec![(diagnostic.location.clone(), String::new())], footers })
+        self.render(&Message {
+            level,
+            id: diagnostic.code.to_owned(),
+            title: diagnostic.message.clone(),
+            marks: vec![(diagnostic.location.clone(), String::new())],
+            footers,
+        })
     }
 }
 
 /// Diagnostics, the gravest first. Every error is shown; of other kinds only the first few, unless `all` are asked for.
-pub fn diagnostics<'a>(project: Option<&Project>, diagnostics: impl IntoIterator<Item = &'a Diagnostic>, all: bool) -> String {
+pub fn diagnostics<'a>(
+    project: Option<&Project>,
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+    all: bool,
+) -> String {
     let mut sorted: Vec<_> = diagnostics.into_iter().collect();
     sorted.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.code));
     let mut excerpts = Excerpts::new(project);
@@ -95,7 +129,11 @@ pub fn diagnostics<'a>(project: Option<&Project>, diagnostics: impl IntoIterator
         let most = if all || kind[0].severity == Severity::Error { kind.len() } else { MAX_OF_A_KIND };
         text.extend(kind.iter().take(most).map(|diagnostic| excerpts.diagnostic(diagnostic)));
         if kind.len() > most {
-            text += &format!("... and {} of the kind {}; --all shows them.\n\n", counted(kind.len() - most, "more message"), kind[0].code);
+            text += &format!(
+                "... and {} of the kind {}; --all shows them.\n\n",
+                counted(kind.len() - most, "more message"),
+                kind[0].code
+            );
         }
     }
     text

@@ -14,15 +14,28 @@ fn section<T>(title: &str, items: impl ExactSizeIterator<Item = T>, all: bool, l
     let (count, most) = (items.len(), if all { usize::MAX } else { SHOWN });
     let mut text = format!("{}\n", paint(BOLD, counted(count, title)));
     text.extend(items.take(most).map(line));
-    text + &if count > most { format!("  ... and {} more; --all shows them\n\n", count - most) } else { "\n".to_owned() }
+    text + &if count > most {
+        format!("  ... and {} more; --all shows them\n\n", count - most)
+    } else {
+        "\n".to_owned()
+    }
 }
 
 fn step(action: &Action<Operand>, signals: &Signals) -> String {
-    let operands = |joint: &str| action.operands().iter().map(|operand| format!("{} {}", signals.name(operand.signal), operand.shown)).collect::<Vec<_>>().join(joint);
+    let operands = |joint: &str| {
+        action
+            .operands()
+            .iter()
+            .map(|operand| format!("{} {}", signals.name(operand.signal), operand.shown))
+            .collect::<Vec<_>>()
+            .join(joint)
+    };
     let detail = match action {
         Action::Set(_) | Action::Check(_) => operands(""),
         Action::Wait(time) => time.to_string(),
-        Action::Await { any, timeout, .. } => format!("{} within {timeout}", operands(if *any { " or " } else { " and " })),
+        Action::Await { any, timeout, .. } => {
+            format!("{} within {timeout}", operands(if *any { " or " } else { " and " }))
+        }
         Action::Hold { duration, .. } => format!("{} for {duration}", operands(" and ")),
         Action::Stop(message) | Action::Start(message) => message.clone(),
         Action::Opaque(call) => call.name.clone(),
@@ -32,15 +45,19 @@ fn step(action: &Action<Operand>, signals: &Signals) -> String {
 
 fn test(timeline: &Timeline, signals: &Signals, all: bool) -> String {
     let kinds = ["set", "wait", "check", "await", "hold", "stop", "start", "opaque"];
-    let counts = kinds.iter().map(|kind| (timeline.steps.iter().filter(|step| step.action.kind() == *kind).count(), kind));
-    let mut parts: Vec<_> = counts.filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
+    let counts =
+        kinds.iter().map(|kind| (timeline.steps.iter().filter(|step| step.action.kind() == *kind).count(), kind));
+    let mut parts: Vec<_> =
+        counts.filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
     parts.extend(timeline.void.as_ref().map(|void| match void {
         Void::Invalid => "invalid".to_owned(),
         Void::NeverRuns(why) => format!("never runs: {why}"),
     }));
     let mut text = format!("  {}  {}\n", clean(&timeline.id), paint(DIM, clean(&parts.join(", "))));
     let steps = timeline.steps.iter().filter(|_| all);
-    text.extend(steps.map(|one| format!("    {:>5}  {}\n", one.location.line, shortened(&step(&one.action, signals), WIDTH))));
+    text.extend(
+        steps.map(|one| format!("    {:>5}  {}\n", one.location.line, shortened(&step(&one.action, signals), WIDTH))),
+    );
     text
 }
 
@@ -51,14 +68,24 @@ pub fn inspect(project: &Project, all: bool) -> String {
     });
     text += &section("signal", project.signals.iter().collect::<Vec<_>>().into_iter(), all, |(id, signal)| {
         let direction = signal.direction.map(|direction| if direction == Direction::In { "in" } else { "out" });
-        let facts = [signal.message.as_deref(), direction, signal.learnt.then_some("learnt"), Some(&signal.range_text())].into_iter().flatten().collect::<Vec<_>>().join("  ");
+        let facts =
+            [signal.message.as_deref(), direction, signal.learnt.then_some("learnt"), Some(&signal.range_text())]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("  ");
         format!("  {}  {}\n", clean(&project.signals.name(id)), paint(DIM, shortened(facts.trim_end(), WIDTH - 30)))
     });
     text += &section("test", project.timelines.iter(), all, |timeline| test(timeline, &project.signals, all));
     let calls = opaque_calls(&project.timelines);
     if !calls.is_empty() {
         text += &section("opaque call", calls.iter(), all, |opaque| {
-            let about = format!("# {} in {}, first at {}", counted(opaque.uses, "use"), counted(opaque.tests, "test"), opaque.first);
+            let about = format!(
+                "# {} in {}, first at {}",
+                counted(opaque.uses, "use"),
+                counted(opaque.tests, "test"),
+                opaque.first
+            );
             format!("  {}  {}\n", clean(&call_line(opaque.call)), paint(DIM, clean(&about)))
         });
         text += "Each line is a guess from the call's name. Check it, then paste it under [calls] in shall.toml.\n";

@@ -23,7 +23,17 @@ const DIM: Style = Style::new().dimmed();
 /// Users' text on one line, with nothing in it that a terminal would obey.
 pub fn clean(text: &str) -> String {
     let is_bidi = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if c.is_whitespace() { ' ' } else if c.is_control() || is_bidi(c) { '\u{fffd}' } else { c }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_whitespace() {
+                ' '
+            } else if c.is_control() || is_bidi(c) {
+                '\u{fffd}'
+            } else {
+                c
+            }
+        })
+        .collect()
 }
 
 fn paint(style: Style, text: impl std::fmt::Display) -> String {

@@ -31,7 +31,9 @@ pub(super) fn read(id: &str, location: &Location, text: &str, context: &Context)
         diagnostics: Vec::new(),
         phase: Phase::Main,
         includes: Vec::new(),
-        budget: MAX_STEPS, context };
+        budget: MAX_STEPS,
+        context,
+    };
     reader.run(location, text);
     if reader.script.steps.is_empty() && reader.script.void.is_none() {
         reader.diagnostics.push(Diagnostic::warning("empty-file", location, "this script has no steps"));
@@ -123,7 +125,11 @@ impl Reader<'_> {
             let arguments =
                 parameters.iter().map(|parameter| (Some(parameter.name.to_owned()), one_line(parameter.content)));
             let call = Call { arguments: arguments.collect(), ..Call::named(name) };
-            self.context.calls.actions(call, place(at).line).into_iter().for_each(|action| self.push(action, place(at)));
+            self.context
+                .calls
+                .actions(call, place(at).line)
+                .into_iter()
+                .for_each(|action| self.push(action, place(at)));
             return Ok(());
         }
         check_shape(name, at, parameters)?;
@@ -171,15 +177,17 @@ impl Reader<'_> {
     }
 
     fn include(&mut self, from: &Location, path: &str) -> Result<(), String> {
-        let source = self.context.files.load(from, path).map_err(|why| format!("`{path}` cannot be included: {why}"))?;
+        let source =
+            self.context.files.load(from, path).map_err(|why| format!("`{path}` cannot be included: {why}"))?;
         if self.includes.contains(&source.location) {
             return Err(format!("`{path}` includes itself"));
         }
         if self.includes.len() == MAX_INCLUDE_DEPTH {
             return Err(format!("includes nest at most {MAX_INCLUDE_DEPTH} deep"));
         }
-        let text =
-            source.text(self.context.options).map_err(|error| format!("`{path}` cannot be included: {}", error.message))?;
+        let text = source
+            .text(self.context.options)
+            .map_err(|error| format!("`{path}` cannot be included: {}", error.message))?;
         let phase = self.phase;
         self.run(&source.location.at(1), &text);
         self.phase = phase;

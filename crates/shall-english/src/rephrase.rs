@@ -76,6 +76,20 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
     {
         return Some(full);
     }
+    // "on each A -> B transition"
+    if matches!(tokens.word(at + 1), "->" | "→") && matches!(tokens.word(at + 3), "transition" | "change") {
+        return join(&[
+            &tokens[at + 3..at + 4],
+            &implied("from"),
+            &tokens[at..=at],
+            &implied("to"),
+            &tokens[at + 2..at + 3],
+            &tokens[at + 4..],
+        ]);
+    }
+    if at == 0 && tokens.word(0) == "however" && tokens.phrase(tokens.skip_any(1, &[","]), "exception").is_some() {
+        return Some(tokens[tokens.skip_any(1, &[","])..].to_vec());
+    }
     // "... causes the pump to stop"
     if let Some((start, to)) = tokens
         .phrase(at, "causes")

@@ -32,6 +32,8 @@ pub(crate) struct Segments {
 
 const MARKERS: [&str; 6] = ["marker.if", "marker.when", "marker.while", "marker.unless", "marker.only", "marker.until"];
 
+const LISTS: [&str; 3] = ["list.all", "list.any", "list.actions"];
+
 pub(crate) fn has_marker(tokens: &[Token]) -> bool {
     (0..tokens.len()).any(|at| MARKERS.iter().any(|class| tokens.phrase(at, class).is_some()))
 }
@@ -79,10 +81,18 @@ pub(crate) fn is_heading(tokens: &[Token]) -> bool {
             || token.is("on")
             || token.is("off")
             || token.is("determiner")
+            || token.is("quantifier.all")
             || (index > 0 && token.quantity.is_some() && tokens[index - 1].is_word())
             || token.lower == "tbd"
     };
-    tokens.len() <= 7 && is_title(tokens) && !tokens.iter().enumerate().any(acts)
+    // "Brightness adjustable" and "Verify the list" are terse demands.
+    let is_demand = tokens.len() > 1
+        && (tokens[0].is("imperative")
+            || ["able", "ible", "ed"].iter().any(|ending| {
+                tokens.word(tokens.len() - 1).ends_with(ending)
+                    && tokens.word(tokens.len() - 1).len() > ending.len() + 3
+            }));
+    !is_demand && tokens.len() <= 7 && is_title(tokens) && !tokens.iter().enumerate().any(acts)
 }
 
 pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
@@ -148,7 +158,8 @@ fn split_sentences(tokens: Vec<Token>) -> Vec<Vec<Token>> {
         let Some(current) = sentences.last_mut() else { break };
         let in_list = current.iter().any(|token| token.lower == BULLET) && current[0].lower != BULLET;
         let stops = matches!(token.lower.as_str(), "." | "!" | "?") && !token.quoted && depth == 0;
-        if stops && in_list && tokens.word(at + 1) == BULLET {
+        let announces = || (0..current.len()).any(|at| LISTS.iter().any(|class| current.phrase(at, class).is_some()));
+        if stops && tokens.word(at + 1) == BULLET && (in_list || announces()) {
             continue;
         }
         // People leave out the full stop before a line break, and even before a new "When".

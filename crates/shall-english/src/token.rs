@@ -349,13 +349,13 @@ fn number(rest: &str, token: &mut Token) -> usize {
 /// The unit that a text begins with, and its length with the blank before it.
 fn unit(text: &str) -> Option<(Unit, usize)> {
     let start = text.len() - text.trim_start_matches([' ', '\u{a0}', '\u{202f}', '-']).len();
-    let window = &text[start..][..text[start..].floor_char_boundary(24)];
+    let window = text[start..][..text[start..].floor_char_boundary(24)].lines().next()?;
     let is_quotient = |rest: &str| rest.strip_prefix('/').is_some_and(|below| below.starts_with(char::is_alphabetic));
     let ends = window.char_indices().map(|(at, c)| at + c.len_utf8()).rev();
     let mut whole = ends.filter(|&end| {
         !text[start + end..].starts_with(|c: char| c.is_alphanumeric() || c == '_')
             && !is_quotient(&text[start + end..])
-            && !window[..end].ends_with(' ')
+            && !window[..end].ends_with(char::is_whitespace)
     });
     whole.find_map(|end| {
         let spelling = &window[..end];

@@ -43,7 +43,7 @@ pub(crate) fn score(source: &Source, project: &Project, coverage: &Coverage) -> 
     };
     let ([requirement, test, verdict], _, rows) =
         tables.iter().find_map(|table| table.under_header(header)).ok_or_else(missing)?;
-    let mut pairs: BTreeMap<(&str, &str), (Option<&str>, Option<&shall_verify::Pair>)> =
+    let mut pairs: BTreeMap<_, (Option<&str>, Option<&shall_verify::Pair>)> =
         rows.iter().map(|row| ((row.cell(requirement), row.cell(test)), (Some(row.cell(verdict)), None))).collect();
     for (requirement, judged) in project.requirements.iter().zip(&coverage.requirements) {
         judged.pairs.iter().for_each(|pair| {

@@ -23,9 +23,13 @@ const FEWEST_TESTS: usize = 4;
 const MAX_POSTINGS: usize = 2000;
 const MAX_LEADS: usize = 25;
 
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
+/// How much more a shared signal counts than a shared word.
+const SIGNAL_WEIGHT: f64 = 2.0;
+/// A lead reaches these shares of: a test with all of the requirement's words, the requirement's best test, and the
+/// test's best requirement.
+const OF_IDEAL: f64 = 0.1;
+const OF_BEST_TEST: f64 = 0.75;
+const OF_BEST_REQUIREMENT: f64 = 0.3;
 
 /// One thing that a test does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -159,7 +163,7 @@ impl<'a> Tests<'a> {
         for (key, postings) in
             query.keys().map(|key| (key, self.index.scores(key))).filter(|(_, postings)| postings.len() <= MAX_POSTINGS)
         {
-            let weight = if key.starts_with('#') { tune("W", 2.0) } else { 1.0 };
+            let weight = if key.starts_with('#') { SIGNAL_WEIGHT } else { 1.0 };
             postings.for_each(|(test, score)| *scores.entry(test).or_default() += weight * score);
         }
         (scores, query.keys().filter(|key| !key.starts_with('#')).map(|key| self.index.rarity(key)).sum())
@@ -216,9 +220,7 @@ pub(crate) fn add(project: &Project, formal: &Formal, coverage: &mut Coverage) {
         let best = scores.first().map_or(0.0, |(_, score)| *score);
         let pairs = &mut coverage.requirements[index].pairs;
         for (test, _) in scores.into_iter().filter(|&(test, score)| {
-            score >= tune("FLOOR", 0.1)
-                && score >= tune("REL", 0.7) * best
-                && score >= tune("COL", 0.3) * best_use[test]
+            score >= OF_IDEAL && score >= OF_BEST_TEST * best && score >= OF_BEST_REQUIREMENT * best_use[test]
         }) {
             let reason = tests.reason(&query, test);
             match pairs.iter().position(|pair| pair.test == test) {

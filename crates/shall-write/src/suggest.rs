@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use shall_core::timeline::{Action, Call, Timeline};
 use shall_core::{Location, Signals};
 use shall_english::UnknownPhrase;
-use shall_project::{Formal, Project, RULES_HEADER, rule_entry};
+use shall_project::{Formal, Origin, Project, RULES_HEADER, rule_entry};
 
 use crate::text::clean;
 
@@ -19,9 +19,12 @@ pub(crate) fn term_line(phrase: &UnknownPhrase, signals: &Signals) -> String {
     let names: Vec<_> =
         phrase.candidates.iter().map(|candidate| toml_string(&signals.name(candidate.signal))).collect();
     let key = toml_string(&phrase.phrase);
+    let is_tied =
+        phrase.is_tie || matches!(&phrase.candidates[..], [first, second, ..] if first.score - second.score < 0.01);
     match &names[..] {
         [] => format!("# {key} = \"\""),
         _ if phrase.is_tie && phrase.phrase.ends_with('s') => format!("{key} = [{}]", names.join(", ")),
+        [best, ..] if is_tied => format!("# {key} = {best}"),
         [best, ..] => format!("{key} = {best}"),
     }
 }
@@ -76,9 +79,19 @@ pub fn rule_file(project: &Project, formal: &Formal, chosen: &[usize]) -> String
     for &index in chosen {
         let (requirement, reading) = (&project.requirements[index], &formal.requirements[index].reading);
         text += &format!("\n{}\n", clean(&rule_entry(requirement)));
+        // The entry bears today's hash, so a suspect rule has to wait for a person to take it out of its comment.
+        let mark = match &formal.requirements[index].origin {
+            Origin::Suspect(_, why) => {
+                text += &format!("# SUSPECT, check against the text before use: {}\n", clean(why));
+                "# "
+            }
+            _ => "",
+        };
         text.extend(requirement.text.lines().map(|line| format!("# {}\n", clean(line))));
-        text.extend(reading.informative.then_some("informative\n"));
-        text.extend(reading.statements.iter().map(|statement| clean(&statement.text(&project.signals)) + "\n"));
+        text.extend(reading.informative.then(|| format!("{mark}informative\n")));
+        text.extend(
+            reading.statements.iter().map(|statement| format!("{mark}{}\n", clean(&statement.text(&project.signals)))),
+        );
     }
     text
 }

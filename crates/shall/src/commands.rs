@@ -91,7 +91,9 @@ fn gate_failures(gate: &Gate, coverage: &Coverage) -> Vec<String> {
         .min_coverage
         .filter(|least| coverage.percent() < *least)
         .map(|least| format!("coverage {:.1} % is below {least} %", coverage.percent()));
-    verdicts.chain(short).collect()
+    // A gate that has nothing to look at must not pass.
+    let is_empty = !gate.fail_on.is_empty() && coverage.requirements.is_empty();
+    verdicts.chain(short).chain(is_empty.then(|| "there are no requirements".to_owned())).collect()
 }
 
 impl Reporter<'_> {

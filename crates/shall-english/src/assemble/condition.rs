@@ -106,7 +106,15 @@ fn combine(operands: &[Operand], mixed: &mut bool) -> Condition {
     *mixed |= links.iter().skip(1).any(|link| *link == Link::And) && links.iter().skip(1).any(|link| *link == Link::Or);
     let looseness = |index: usize| {
         let (operand, is_or) = (&operands[index], links[index] == Link::Or);
-        let in_choice = is_or && operands[index - 1].opens_choice;
+        // In "Raise or Lower is pressed and ...", two values of one signal are one choice.
+        let is_one_signal = || {
+            let signals = operand.condition.signals();
+            signals.len() == 1
+                && signals == operands[index - 1].condition.signals()
+                && !operand.joint.has_comma
+                && links[index - 1] != Link::And
+        };
+        let in_choice = is_or && (operands[index - 1].opens_choice || is_one_signal());
         let level = match () {
             () if in_choice => 0,
             () if operand.joint.has_comma && !is_listed[index] => 3,

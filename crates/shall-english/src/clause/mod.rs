@@ -3,9 +3,13 @@
 //! Every function takes a position and returns all readings that begin there, each with its end and its cost. The
 //! search over the sentence then picks the readings that fit together.
 
+mod borrowed;
 mod claim;
+mod comparison;
 mod complement;
 mod noun;
+mod saying;
+mod terse;
 mod time;
 mod value;
 mod verb;
@@ -15,8 +19,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use shall_core::SignalId;
 use shall_core::rule::{Condition, Expr};
-use shall_core::{Comparer, SignalId};
 
 pub(crate) use self::claim::{Claim, Manner, Says};
 pub(crate) use self::noun::{Subject, ends_noun};
@@ -26,6 +30,9 @@ use crate::lexicon::{Lexicon, Referent, Role};
 use crate::token::{Token, Tokens, words_of};
 use crate::vocabulary::{Inflection, VerbKind};
 use crate::word::Cost;
+
+/// The parses that have been found at each place.
+type Memo<K, T> = RefCell<FxHashMap<K, Rc<[Parse<T>]>>>;
 
 /// One reading of the tokens up to `end`.
 #[derive(Clone, Debug)]
@@ -111,8 +118,8 @@ pub(crate) struct Parser<'a> {
     pub tokens: &'a [Token],
     pub lexicon: &'a Lexicon<'a>,
     pub ties: RefCell<Vec<Tie>>,
-    subjects: RefCell<FxHashMap<usize, Rc<[Parse<Rc<Subject>>]>>>,
-    complete: RefCell<FxHashMap<(usize, Role), Rc<[Parse<Clause>]>>>,
+    subjects: Memo<usize, Rc<Subject>>,
+    complete: Memo<(usize, Role), Clause>,
 }
 
 impl<'a> Parser<'a> {
@@ -406,346 +413,12 @@ impl<'a> Parser<'a> {
         found
     }
 
-    /// A term that is a whole clause, such as "ignition is on", with or without a "not" in it.
-    fn whole_terms(&self, at: usize) -> Clauses {
-        let mut found = Vec::new();
-        let (mut verb, mut words, mut positive) = (Verb::copula(at), Vec::new(), Vec::new());
-        for (token, end) in
-            self.tokens.iter().skip(at).take(12).zip(at + 1..).take_while(|(token, _)| !token.words.is_empty())
-        {
-            if token.is("modal") {
-                verb.is_modal = true;
-                continue;
-            }
-            words.extend(token.words.iter().cloned());
-            positive.extend(token.words.iter().filter(|_| token.lower != "not").cloned());
-            let can_end = !(token.words.is_empty()
-                || token.is("determiner")
-                || token.is("be")
-                || ["of", "to", "in", "into", "not"].contains(&token.lower.as_str()));
-            let readings = [(&words, false), (&positive, true)].into_iter().filter(|_| can_end);
-            if let Some((Referent::Condition(condition), is_negated)) =
-                readings.into_iter().find_map(|(words, negated)| Some((self.lexicon.term(words)?, negated)))
-            {
-                let claim = Claim::Holds(condition.clone()).negated_if(is_negated);
-                found.push(Parse::new(Clause::new(claim, Verb { is_negated, ..verb.clone() }, None), end, 0));
-            }
-        }
-        found
-    }
-
-    /// Conditions with no finite verb: "overvoltage", "activated wipers", "a speed of 50 km/h", "a button press".
-    fn verbless(&self, at: usize) -> Clauses {
-        let tokens = self.tokens;
-        let bare = |claim: Claim, end, cost| Parse::new(Clause::new(claim, Verb::copula(end), None), end, cost);
-        let start_up = tokens.phrase(at, "start-up").into_iter().chain(tokens.phrase(at, "start-up.clause"));
-        let mut found: Clauses = start_up.map(|end| bare(Claim::Holds(Condition::StartUp), end, 9)).collect();
-        let negated = tokens.any_of(at, &["not", "!"]);
-        if ["in", "during"].contains(&tokens.word(at)) {
-            found.extend(self.entering(&Verb::presence(at + 1).with_kind(None), Role::Condition));
-        }
-        found.extend(self.thresholds(at));
-        for subject in self.subjects(negated.unwrap_or(at)).iter() {
-            let mut readings = self.said_of(
-                &subject.value,
-                &Verb { is_negated: negated.is_some(), ..Verb::presence(subject.end) },
-                subject.end,
-                Role::Condition,
-            );
-            for start in tokens.any_of(subject.end, &["of"]).into_iter().filter(|_| negated.is_none()) {
-                readings.extend(self.said_of(&subject.value, &Verb::copula(start), start, Role::Condition));
-            }
-            let is_nominal = |verb: &&Verb| {
-                !verb.is_modal
-                    && !verb.is_passive
-                    && verb.kind.is_some()
-                    && (verb.inflection != Inflection::Base || verb.kind == Some(VerbKind::Press))
-            };
-            for verb in self
-                .verbs(subject.end)
-                .iter()
-                .filter(|verb| !verb.is_finite() || verb.inflection == Inflection::Base)
-                .filter(is_nominal)
-                .filter(|_| negated.is_none())
-            {
-                readings.extend(self.said_of(&subject.value, verb, verb.end, Role::Condition));
-            }
-            // In "the door closed and the key removed", each noun has its own participle.
-            let extra = if subject.value.nouns.len() > 1 { 12 } else { 4 };
-            let is_only_a_verb = tokens.get(subject.end - 1).is_some_and(|last| subject.end == at + 1 && last.is("on"));
-            found.extend(
-                readings.into_iter().filter(|_| !is_only_a_verb).map(|clause| clause.plus(subject.cost + extra)),
-            );
-        }
-        let adjective = tokens.skip(tokens.skip(at, "determiner"), "adverb");
-        if let Some(token) = tokens.get(adjective).filter(|token| token.is_word() && !ends_noun(tokens, adjective)) {
-            let verb = Verb {
-                state: token.words.clone(),
-                kind: Some(VerbKind::State),
-                lemma: "unsaid",
-                is_passive: true,
-                ..Verb::copula(adjective + 1)
-            };
-            for subject in self.subjects(adjective + 1).iter() {
-                let clauses = self.said_of(&subject.value, &verb, subject.end, Role::Condition).into_iter();
-                found.extend(
-                    clauses.filter(|clause| clause.end == subject.end).map(|clause| clause.plus(subject.cost + 3)),
-                );
-            }
-        }
-        found
-    }
-
-    /// "above a temperature of 260 °C", "from a speed of 10 km/h upwards".
-    fn thresholds(&self, at: usize) -> Clauses {
-        let tokens = self.tokens;
-        let mut found = Vec::new();
-        let leads = [("compare.greater", Comparer::Greater), ("compare.less", Comparer::Less)]
-            .into_iter()
-            .filter_map(|(class, comparer)| Some((tokens.phrase(at, class)?, comparer)));
-        // "15 <= Angle <= 70" and "below 15 deg angle" have the number first.
-        for (start, number) in [at, at + 1]
-            .into_iter()
-            .filter_map(|start| Some((start, (start..start + 2).find(|&number| self.quantity(number).is_some())?)))
-        {
-            let before = tokens
-                .phrase(at, "compare.greater")
-                .map(|_| Comparer::Greater)
-                .or(tokens.phrase(at, "compare.less").map(|_| Comparer::Less))
-                .filter(|_| start > at);
-            let after = Comparer::parse(tokens.word(number + 1))
-                .filter(|_| start == at && (number == at || tokens.word(at) == "-"))
-                .map(Comparer::mirrored);
-            let Some(comparer) = before.or(after) else { continue };
-            let implied = self
-                .quantity(number)
-                .and_then(|quantity| quantity.unit)
-                .filter(|_| before.is_some())
-                .and_then(|unit| self.lexicon.only_measure(unit));
-            let implied = implied.map(|signal| Parse::new(Rc::new(Subject::of_signal(signal)), number + 1, 12));
-            for subject in self.subjects(number + 1 + usize::from(after.is_some())).iter().chain(&implied) {
-                let bounds = self
-                    .said_of(&subject.value, &Verb::copula(start), start, Role::Condition)
-                    .into_iter()
-                    .filter(|clause| clause.end == number + 1);
-                for (claim, cost) in bounds.filter_map(|clause| {
-                    Some((clause.value.claim.with_comparer(comparer)?, clause.cost + subject.cost))
-                }) {
-                    let clause = |claim, end| {
-                        Parse::new(Clause::new(claim, Verb::copula(end), Some(subject.value.clone())), end, cost)
-                    };
-                    let more = self
-                        .said_of(&subject.value, &Verb::copula(subject.end), subject.end, Role::Condition)
-                        .into_iter()
-                        .filter(|_| Comparer::parse(tokens.word(subject.end)).is_some());
-                    found.extend(
-                        more.map(|other| clause(Claim::All(vec![claim.clone(), other.value.claim]), other.end)),
-                    );
-                    found.push(clause(claim, subject.end));
-                }
-            }
-        }
-        for (start, comparer) in leads.chain(tokens.any_of(at, &["from"]).map(|start| (start, Comparer::AtLeast))) {
-            for subject in self.subjects(start).iter().filter(|subject| tokens.word(subject.end) == "of") {
-                for clause in
-                    self.said_of(&subject.value, &Verb::copula(subject.end + 1), subject.end + 1, Role::Condition)
-                {
-                    let end = if comparer == Comparer::AtLeast {
-                        tokens.any_of(clause.end, &["upwards", "upward", "onwards", "on", "up"])
-                    } else {
-                        Some(clause.end)
-                    };
-                    if let Some((claim, end)) = clause.value.claim.with_comparer(comparer).zip(end) {
-                        found.push(Parse::new(
-                            Clause::new(claim, Verb::presence(end), Some(subject.value.clone())),
-                            end,
-                            clause.cost + subject.cost,
-                        ));
-                    }
-                }
-            }
-        }
-        found
-    }
-
-    /// "all other conditions (see R1) are fulfilled". The reading of that requirement fills it in later.
-    fn other_conditions(&self, at: usize) -> Option<Parse<Clause>> {
-        let tokens = self.tokens;
-        tokens.phrases(at, "other conditions").find_map(|end| {
-            let named =
-                tokens.get(end).map(|token| (&token.text, end + 1)).filter(|(id, _)| self.lexicon.ids.contains(*id));
-            let (id, end) = named
-                .or(tokens[end - 1].gloss.as_ref().map(|id| (id, end)))
-                .filter(|(id, _)| self.lexicon.ids.contains(*id))?;
-            let claim = Claim::Holds(crate::analogy::other_conditions_of(id));
-            Some(Parse::new(
-                Clause::new(claim, Verb { is_passive: true, ..Verb::copula(end) }, None),
-                tokens.phrase(end, "are met")?,
-                0,
-            ))
-        })
-    }
-
-    /// Responses whose verb is empty and whose deed is a noun: "flashing is started for the lamp", "the last valid
-    /// value of the speed is held", "a change into Drive is not allowed".
-    fn light_verbs(&self, at: usize) -> Clauses {
-        let tokens = self.tokens;
-        let mut found = Vec::new();
-        if let Some(start) = tokens.phrase(at, "flashing.begins") {
-            let verb = Verb {
-                lemma: "flash",
-                is_modal: crate::segment::has_modal(&tokens[at..start]),
-                ..Verb::copula(start).with_kind(Some(VerbKind::Flash))
-            };
-            found.extend(
-                self.subjects(start)
-                    .iter()
-                    .flat_map(|subject| self.said_of(&subject.value, &verb, subject.end, Role::Response)),
-            );
-        }
-        for end in tokens
-            .phrases(at, "value.last valid")
-            .chain(tokens.phrases(at, "value.previous"))
-            .filter(|&end| tokens.word(end) == "of")
-        {
-            for subject in self.subjects(end + 1).iter() {
-                let Some(verb) = self
-                    .verbs(subject.end)
-                    .into_iter()
-                    .find(|verb| verb.is_passive && matches!(verb.kind, Some(VerbKind::Keep | VerbKind::Set)))
-                else {
-                    continue;
-                };
-                let clauses =
-                    self.said_of(&subject.value, &verb.clone().with_kind(None), at, Role::Response).into_iter();
-                found
-                    .extend(clauses.filter(|clause| clause.end == end).map(|clause| Parse { end: verb.end, ..clause }));
-            }
-        }
-        let deeds = self.verbs(tokens.skip(at, "determiner")).into_iter().filter(|verb| !verb.is_finite());
-        for deed in deeds.flat_map(|verb| self.acting(&verb, Role::Response)) {
-            if let Some(end) = tokens.phrase(deed.end, "happens") {
-                let verb = Verb { is_modal: true, ..deed.value.verb.clone() };
-                found.push(Parse::new(
-                    Clause::new(deed.value.claim.clone(), verb, deed.value.subject.clone()),
-                    end,
-                    deed.cost,
-                ));
-            }
-            for verb in self.verbs(deed.end).into_iter().filter(|verb| verb.is_passive) {
-                if let Some((end, _)) =
-                    self.inhibition(&verb, verb.end).filter(|(_, is_allowed)| *is_allowed == verb.is_negated)
-                {
-                    let clause = Clause::new(
-                        deed.value.claim.clone().negated_if(true),
-                        Verb { is_negated: true, ..verb },
-                        deed.value.subject.clone(),
-                    );
-                    found.push(Parse::new(clause, end, deed.cost + 1));
-                }
-            }
-        }
-        found
-    }
-
     /// The deeds of a cause that is the subject of its sentence: "locks the doors".
     pub(crate) fn effects(&self, at: usize) -> Clauses {
         let verbs = self.verbs(at).into_iter().filter(|verb| {
             verb.kind.is_some() && !verb.is_passive && (verb.is_modal || verb.inflection == Inflection::Third)
         });
         verbs.flat_map(|verb| self.acting(&verb, Role::Response)).collect()
-    }
-
-    /// Clauses whose subject or object is "it". Where several earlier subjects fit a response, none is guessed.
-    fn with_pronoun(&self, at: usize, role: Role, context: &Context) -> Clauses {
-        let tokens = self.tokens;
-        let doers = self.agents(at).into_iter().chain([at]).flat_map(|start| self.verbs(start));
-        let objects: Vec<_> = doers
-            .filter(|verb| verb.kind.is_some() && !verb.is_passive)
-            .filter_map(|verb| Some((tokens.phrase(verb.end, "pronoun")?, verb)))
-            .collect();
-        let mut readings: Clauses = Vec::new();
-        for (subject, distance) in context.subjects.iter().rev().take(4).zip(0..) {
-            let mut found: Clauses =
-                tokens.phrase(at, "pronoun").into_iter().flat_map(|end| self.predicated(subject, end, role)).collect();
-            found.extend(
-                objects.iter().flat_map(|(end, verb)| {
-                    self.said_of(subject, &Verb { has_object: true, ..verb.clone() }, *end, role)
-                }),
-            );
-            found.extend(self.value_as_subject(at, role, Some(subject)));
-            let is_latest = context.latest[role as usize]
-                .as_ref()
-                .and_then(|latest| latest.subject.as_ref())
-                .is_some_and(|latest| Rc::ptr_eq(latest, subject));
-            let cost = if role == Role::Condition { distance } else { 3 * Cost::from(!is_latest) };
-            readings.extend(cheapest(found).into_iter().map(|clause| Parse { cost: cost + 2, ..clause }));
-        }
-        let rivalled = |clause: &Parse<Clause>| {
-            readings.iter().any(|other| {
-                (other.end, other.cost) == (clause.end, clause.cost) && other.value.claim != clause.value.claim
-            })
-        };
-        readings.iter().filter(|clause| !rivalled(clause)).cloned().collect()
-    }
-
-    /// Clauses that borrow the subject, the verb or both: "and exceeds 5", "and the horn to off", "or above 5".
-    fn continuing(&self, at: usize, role: Role, latest: &Clause) -> Clauses {
-        let mut found = Vec::new();
-        let borrowed = Verb { times: Vec::new(), is_negated: false, is_only: false, ..latest.verb.clone() };
-        let verbs = self.verbs(at);
-        if let Some(subject) = &latest.subject {
-            for verb in
-                verbs.iter().filter(|verb| verb.inflection != Inflection::Noun && latest.verb.lemma != "presence")
-            {
-                let is_passive = verb.is_passive || (verb.inflection == Inflection::Past && verb.kind.is_some());
-                found.extend(self.said_of(subject, &Verb { is_passive, ..verb.clone() }, verb.end, role));
-            }
-            let mut shared = if matches!(borrowed.kind, Some(VerbKind::Set | VerbKind::Change)) {
-                borrowed.clone()
-            } else {
-                Verb::copula(at)
-            };
-            let start = self.modifiers(at, &mut shared);
-            // After "is not below 3", a bare "or above 5" may or may not share the "not".
-            if !latest.verb.is_negated || shared.is_negated || role == Role::Response {
-                found.extend(
-                    self.said_of(subject, &shared, start, role).into_iter().filter(|clause| clause.end > start),
-                );
-            }
-            found.iter_mut().for_each(|clause| clause.value.elided = true);
-        }
-        // The doer goes on to another deed.
-        let goes_on = |verb: &&Verb| {
-            verb.is_modal
-                || verb.inflection == Inflection::Third
-                || (verb.inflection == Inflection::Base && latest.verb.is_modal)
-        };
-        for verb in verbs.iter().filter(|verb| !verb.is_passive || verb.kind.is_none()).filter(goes_on) {
-            found.extend(self.acting(verb, role));
-        }
-        if matches!(borrowed.kind, Some(VerbKind::Set | VerbKind::Change | VerbKind::Limit)) && !latest.verb.is_negated
-        {
-            for subject in self.subjects(at).iter() {
-                let clauses = self.said_of(&subject.value, &borrowed, subject.end, role).into_iter();
-                let shared = clauses
-                    .filter(|clause| clause.end > subject.end)
-                    .map(|clause| clause.map(|clause| Clause { shares_verb: true, ..clause }));
-                found.extend(shared.map(|clause| clause.plus(subject.cost)));
-            }
-        }
-        for clause in &mut found {
-            // In "shall immediately do this and do that", the deadline holds for both.
-            if !clause.value.verb.is_modal && clause.value.verb.times.is_empty() && role == Role::Response {
-                clause.value.verb.times.extend(
-                    latest.verb.times.iter().filter(|time| matches!(time, Time::Within(_) | Time::Immediately)),
-                );
-            }
-            clause.value.verb.is_modal = role == Role::Response && (clause.value.verb.is_modal || latest.verb.is_modal)
-                || crate::segment::has_modal(&self.tokens[at..clause.end]);
-            clause.cost += u32::from(clause.value.elided);
-        }
-        found
     }
 
     /// A further response in "with": "with a brightness of 50 %", "with 100 % brightness".

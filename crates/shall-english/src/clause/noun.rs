@@ -13,6 +13,8 @@ use crate::token::{Token, Tokens, span_of, words_of};
 use crate::vocabulary::VOCABULARY;
 use crate::word::{Cost, Word};
 
+type Referents = Vec<(Referent, Cost)>;
+
 const MAX_NOUN_TOKENS: usize = 10;
 const MAX_SUBJECTS: usize = 200;
 
@@ -35,7 +37,7 @@ pub(super) struct Noun {
     pub span: Range<usize>,
     /// The word at which a phrase such as "in the vehicle" begins.
     place: Option<usize>,
-    referents: Rc<[OnceCell<Vec<(Referent, Cost)>>; 2]>,
+    referents: Rc<[OnceCell<Referents>; 2]>,
 }
 
 /// One noun or a list of them, or an expression over signals.

@@ -66,6 +66,12 @@ impl LabelEntry {
             if joined(form, "") == joined(phrase, "") {
                 return Some(0);
             }
+            // "counter-clockwise" is one word.
+            if let ([_, _], [only]) = (phrase, form)
+                && Word::new(&joined(phrase, "")).sense == only.sense
+            {
+                return Some(2);
+            }
             // "locks out" is the label `Lockout`.
             if let ([verb, particle], [only]) = (phrase, form)
                 && only.lower == format!("{}{}", verb.stem, particle.lower)
@@ -238,7 +244,7 @@ impl Lexicon<'_> {
         let on = if is_named(word) {
             true
         } else {
-            word.opposites().any(|opposite| is_named(&opposite)).then_some(false)?
+            (!word.is("contrary") && word.opposites().any(|opposite| is_named(&opposite))).then_some(false)?
         };
         self.switched(id, on).filter(|_| self.is_flag(id)).map(|constraint| (constraint, 3))
     }

@@ -44,6 +44,13 @@ impl Judge<'_> {
         let has_begun = match latency.max(grace) {
             _ if self.model.cases[self.driver.case].literals.is_empty() => true,
             Some(allowed) => self.trace.since(&survey.episode, check.at, check.length).min >= delay + allowed,
+            // A limit is kept all the time, so a later good check does not make up for a breach.
+            None if matches!(self.demand, Demand::Limit(_) | Demand::Never(_))
+                && self.trace.since(&survey.episode, check.at, check.length).min
+                    >= delay + self.model.settings.settle =>
+            {
+                true
+            }
             None => survey.seen.iter().rfind(|check| before_end(check)).is_some_and(|last| last.at == check.at),
         };
         has_begun && before_end(check)

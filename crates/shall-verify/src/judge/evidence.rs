@@ -164,8 +164,27 @@ impl<'t> Judge<'t> {
                 self.model.requirement_id(other),
                 self.text(&self.model.cases[other].literals)
             )),
-            None => Ok(assumptions),
+            None => self.is_free_of_doubt(check).map(|()| assumptions),
         }
+    }
+
+    /// A prohibition proves nothing beside a rule that is known to apply and does something unread to the signal: the
+    /// check may be that rule's doing.
+    fn is_free_of_doubt(&self, check: &Observation) -> Shown<()> {
+        let (own, literals) = (self.model.compiled(self.driver.case), &self.model.cases[self.driver.case].literals);
+        let may_explain = |&&case: &&CaseId| {
+            let other = self.model.compiled(case);
+            other.readable
+                && other.requirement != own.requirement
+                && self.trace.episode_at(case, check.at, check.length).is_some_and(|episode| !episode.is_event)
+                && !implies(literals, &self.model.cases[case].literals, self.model.signals)
+        };
+        let doubt = self.model.suspected(self.signal).iter().find(may_explain);
+        doubt.filter(|_| matches!(self.demand, Demand::Never(_))).map_or(Ok(()), |&case| {
+            let why =
+                format!("{} applies too, and what it demands was not understood", self.model.requirement_id(case));
+            Err(Finding { outcome: Outcome::Undecided, ..self.spoilt(check, why) })
+        })
     }
 
     /// An edge that came earlier and has been answered or undone no longer competes.
@@ -333,7 +352,13 @@ impl<'t> Judge<'t> {
     pub(super) fn explanation(&self, cause: &[Literal], check: &Observation, wanted: &ValueSet) -> Option<CaseId> {
         let explains = |(other, theirs): &(Driver, ValueSet)| {
             let is_alike = match (self.model.demand(*other), self.demand) {
-                (Some((_, theirs @ Demand::Flashes(_))), own) => theirs == own,
+                // One flashing passes for another unless the two state different patterns.
+                (Some((_, Demand::Flashes(theirs))), Demand::Flashes(own)) => {
+                    theirs.ratio.zip(own.ratio).is_none_or(|(a, b)| a == b)
+                        && theirs.rate.zip(own.rate).is_none_or(|(a, b)| a == b)
+                        && (theirs.count.is_none() || theirs.count == own.count)
+                }
+                (Some((_, Demand::Flashes(_))), _) => false,
                 (_, own) => !matches!(own, Demand::Flashes(_)),
             };
             is_alike

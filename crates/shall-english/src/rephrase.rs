@@ -58,7 +58,7 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
     if let Some(start) = tokens
         .phrase(at, "negation")
         .filter(|_| at == 0 || tokens.word(at - 1) == ",")
-        .and_then(|modal| tokens.phrase(modal, "modal"))
+        .and_then(|modal| tokens.phrase(modal, "modal").or(tokens.phrase(modal, "modal.permissive")))
     {
         let verb = verb_after_subject(tokens, start)?;
         return join(&[&tokens[start..verb], &implied("shall not"), &tokens[verb..]]);
@@ -86,6 +86,9 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
             &tokens[at + 2..at + 3],
             &tokens[at + 4..],
         ]);
+    }
+    if let Some(end) = tokens.phrase(at, "insists").filter(|_| at == 0) {
+        return join(&[&tokens[end..]]);
     }
     if at == 0 && tokens.word(0) == "however" && tokens.phrase(tokens.skip_any(1, &[","]), "exception").is_some() {
         return Some(tokens[tokens.skip_any(1, &[","])..].to_vec());

@@ -264,6 +264,9 @@ impl Segments {
                     || [",", "/"].contains(&token.lower.as_str())
             });
             let is_plain = is_plain
+                || (at == 0
+                    && close + 1 == tokens.len()
+                    && inner.first().is_some_and(|first| first.lower.ends_with("ed")))
                 || (inner.len() == 3
                     && inner.word(1) == "and"
                     && [0, 2].iter().all(|&at| inner[at].words.iter().all(|word| word.is("position")))

@@ -250,7 +250,8 @@ fn bullet(rest: &str, begins_line: bool, before: &str, tokens: &[Token]) -> Opti
     let is_dash = ["-", "*", "–", "—"].contains(&mark);
     let label = mark.trim_start_matches('(').strip_suffix([')', '.']).unwrap_or_default();
     let is_counted = (!label.is_empty() && label.len() < 3 && label.bytes().all(|byte| byte.is_ascii_digit()))
-        || (mark.ends_with(')') && ["a", "b", "c", "d", "e", "f", "i", "ii", "iii", "iv"].contains(&label));
+        || ((begins_line || mark.ends_with(')'))
+            && ["a", "b", "c", "d", "e", "f", "i", "ii", "iii", "iv"].contains(&label));
     let in_list = tokens.iter().rev().take_while(|token| token.lower != ".").any(|token| token.lower == BULLET);
     let next_is_capital = rest[mark.len()..].trim_start().starts_with(char::is_uppercase);
     let runs_on = before.ends_with(' ')

@@ -139,7 +139,10 @@ impl Parser<'_> {
         let mut nouns = Vec::new();
         for (start, quantifier) in starts {
             let is_inside = |&end: &usize| {
-                !ends_noun(tokens, end - 1) && (joins_noun(tokens, end - 1) || (end == start + 1 && is_named))
+                !ends_noun(tokens, end - 1)
+                    && (joins_noun(tokens, end - 1)
+                        || (end == start + 1 && is_named)
+                        || (end > start + 1 && self.lexicon.joins([end - 2, end - 1, end].map(|at| tokens.word(at)))))
             };
             for end in (start + 1..=start + MAX_NOUN_TOKENS).take_while(is_inside) {
                 let last = &tokens[end - 1];
@@ -476,7 +479,9 @@ impl Parser<'_> {
                             .any(|word| word.is("essential") || word.is("device") || word.is("commanded"))
                 })
             };
-            is_listed || ((is_acronym || is_proper || (is_modal_next && !is_event())) && !names_signal())
+            // "The ECU" is the doer even beside a signal called `ECU_State`.
+            let is_unit = is_acronym && start > at && is_modal_next && self.lexicon.exactly(&head.text).is_empty();
+            is_listed || is_unit || ((is_acronym || is_proper || (is_modal_next && !is_event())) && !names_signal())
         };
         (start + 1..=start + 5).take_while(is_inside).filter(is_doer).collect()
     }

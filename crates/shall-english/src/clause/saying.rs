@@ -236,7 +236,9 @@ impl Parser<'_> {
         }));
         found.extend(self.transitions(earlier, &["to", "into"], target));
         found.extend(self.transitions(self.constraints(at, target), &["->", "→"], target));
-        if ["change", "alter", "modify", "update", "toggle"].contains(&verb.lemma) {
+        if ["change", "alter", "modify", "update", "toggle"].contains(&verb.lemma)
+            || (verb.lemma == "move" && verb.has_object)
+        {
             found.push(Parse::new(Says::Changes(None, None), tokens.skip(at, "value.previous"), 3));
         }
         if self.is_bare_set(verb) && self.lexicon.is_flag(target.signal) {
@@ -284,7 +286,15 @@ impl Parser<'_> {
             }
             other => other,
         };
-        self.constraints(or_exceeds.unwrap_or(at), target).into_iter().map(|value| value.map(reached)).collect()
+        // A quantity reaches a value, and no state such as "selected".
+        let is_value = |value: &Parse<Says>| {
+            !signal.labels.is_empty() || !matches!(value.value, Says::Is(Constraint::Compare(Comparer::Greater, _)))
+        };
+        self.constraints(or_exceeds.unwrap_or(at), target)
+            .into_iter()
+            .filter(is_value)
+            .map(|value| value.map(reached))
+            .collect()
     }
 
     /// "rises above 5", "drops to 3", "is increased by 1".

@@ -165,8 +165,10 @@ impl Parser<'_> {
             let are_flags = self.lexicon.is_flag(id)
                 && self.lexicon.is_flag(target.signal)
                 && self.tokens[ids.end - 1].is_identifier();
-            let is_alike = (other.labels == own.labels || !(other.enumerated || own.enumerated) || are_flags)
-                && (ids.cost < crate::lexicon::VAGUE || other.unit == own.unit);
+            let shares_labels = other.enumerated && other.labels.iter().all(|label| own.labels.contains(label));
+            let is_alike =
+                (other.labels == own.labels || shares_labels || !(other.enumerated || own.enumerated) || are_flags)
+                    && (ids.cost < crate::lexicon::VAGUE || other.unit == own.unit);
             (id != target.signal && is_alike).then(|| Parse::new(value, ids.end, ids.cost + 4))
         };
         self.signals_at(at).into_iter().filter_map(pick).collect()

@@ -316,7 +316,7 @@ impl Lexicon<'_> {
                 let says_kind = rest.iter().any(|word| entry.name.iter().any(|named| named.stem == word.stem));
                 let bare = (is_bare
                     && (cost <= 1 && self.spells_label(id, &words[run.clone()])
-                        || (cost <= 2 && words[run.end - 1].lower.ends_with("ing")))
+                        || (cost <= 2 && ["ing", "tion"].iter().any(|end| words[run.end - 1].lower.ends_with(end))))
                     && !["on", "off", "true", "false", "yes", "no", "none", "active", "inactive", "set"]
                         .contains(&words[run.start].lower.as_str())
                     && !words[run.start].is_number())

@@ -46,6 +46,8 @@ pub(crate) enum Referent {
 
 /// Everything that a phrase can refer to.
 pub struct Lexicon<'a> {
+    /// Each preposition in a description, with the words on either side.
+    links: FxHashSet<[String; 3]>,
     pub(crate) signals: &'a Signals,
     constants: &'a BTreeMap<String, Quantity>,
     /// The ids of all requirements.
@@ -74,10 +76,16 @@ fn key(words: &[Word]) -> Vec<String> {
 }
 
 impl<'a> Lexicon<'a> {
+    /// Whether a description has these words in a row, as in "weight on wheels".
+    pub(crate) fn joins(&self, words: [&str; 3]) -> bool {
+        self.links.contains(&words.map(str::to_owned))
+    }
+
     /// Indexes the project's words.
     pub fn new(names: Names<'a>, terms: &[(String, Term)], ids: impl IntoIterator<Item = String>) -> Self {
         let Names { signals, constants } = names;
         let mut lexicon = Self {
+            links: name::links(signals),
             signals,
             constants,
             ids: ids.into_iter().collect(),

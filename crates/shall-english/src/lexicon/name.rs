@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shall_core::{Signal, Signals, Unit};
 
 use super::Role;
@@ -69,6 +69,17 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
         }
     };
     signals.iter().map(entry).collect()
+}
+
+/// The prepositions in the first phrase of each description, each between its neighbours.
+pub(super) fn links(signals: &Signals) -> FxHashSet<[String; 3]> {
+    let mut links = FxHashSet::default();
+    for (_, signal) in signals.iter() {
+        let words = split_words(signal.description.split([',', ';', '(', '.', ':', '\n']).next().unwrap_or_default());
+        let linked = words.array_windows().filter(|[_, link, _]| VOCABULARY.has("preposition", &link.lower));
+        links.extend(linked.map(|run: &[Word; 3]| run.each_ref().map(|word| word.lower.clone())));
+    }
+    links
 }
 
 fn gloss(description: &str) -> Vec<Word> {

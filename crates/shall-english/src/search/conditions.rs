@@ -122,6 +122,12 @@ impl Search<'_> {
                 if self.with_unread && clause.value.verb.is_absent() && !self.may_end_phrase(clause.end) {
                     continue;
                 }
+                // What follows "with" is a circumstance, and no event.
+                let marker = if tokens.word(at.wrapping_sub(1)) == "with" && state.last != Last::Marker {
+                    Marker::While
+                } else {
+                    marker
+                };
                 let Some(condition) =
                     condition_of(&clause.value, marker).filter(|_| self.suits_marker(path, at, &clause.value))
                 else {
@@ -217,8 +223,8 @@ impl Search<'_> {
         for (class, marker) in WEAK {
             next.extend(tokens.phrase(at, class).map(|end| begin(marker, end, 6, true)));
         }
-        if state.last == Last::Response && ["above", "below"].contains(&tokens.word(at)) {
-            next.push(begin(Marker::While, at, 6, true));
+        if matches!(state.last, Last::Response | Last::Condition) && ["above", "below"].contains(&tokens.word(at)) {
+            next.push(begin(Marker::While, at, if state.last == Last::Response { 6 } else { 12 }, true));
         }
         if state.after_time {
             next.extend(tokens.phrases(at, "time.of").map(|end| begin(Marker::When, end, 0, false)));

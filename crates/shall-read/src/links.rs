@@ -2,6 +2,7 @@
 
 use shall_core::{Diagnostic, Location};
 
+use crate::requirements::is_id;
 use crate::table::{Row, read_tables};
 use crate::{Found, Options, Source};
 
@@ -37,11 +38,16 @@ pub struct Link {
     pub location: Location,
 }
 
-/// The ids in a cell such as `R1`, `R1; R2` or `[R1, R2]`.
+/// The ids in a cell such as `R1`, `R1; R2`, `R1 R2` or `[R1, R2]`.
 pub(crate) fn split_ids(cell: &str) -> Vec<String> {
     let unwrapped = cell.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(cell);
     let ids = unwrapped.split([',', ';', '\n']).map(|id| id.trim().trim_matches(['\'', '"']));
-    ids.filter(|id| !id.is_empty()).map(str::to_owned).collect()
+    // The name of a test may hold blanks, so only a run of ids is split at them.
+    let words = |entry| match str::split_whitespace(entry).collect::<Vec<_>>() {
+        words if words.iter().all(|word| is_id(word)) => words,
+        _ => vec![entry],
+    };
+    ids.flat_map(words).filter(|id| !["-", "–", "n/a", "N/A"].contains(id)).map(str::to_owned).collect()
 }
 
 /// Reads a links file.
@@ -51,13 +57,14 @@ pub fn read_links(source: &Source, options: &Options) -> Found<Link> {
         Err(error) => return error.into(),
     };
     let header = |row: &Row| row.column(REQUIREMENT_HEADINGS).zip(row.column(TEST_HEADINGS));
-    let mut sheets = tables.iter().filter_map(|table| table.under_header(header)).peekable();
+    let mut sheets = tables.iter().filter_map(|table| Some((table, table.under_header(header)?))).peekable();
     if let (None, Some(table)) = (sheets.peek(), tables.first()) {
         return table.missing_header("the columns `requirement` and `test`").into();
     }
     let mut found = Found::default();
-    for ((requirements, tests), _, rows) in sheets {
+    for (table, ((requirements, tests), header, rows)) in sheets {
         for row in rows {
+            found.diagnostics.extend(table.overflow(header, row));
             let location = source.location.at(row.line);
             let (requirements, tests) = (split_ids(row.cell(requirements)), split_ids(row.cell(tests)));
             if requirements.is_empty() && !tests.is_empty() {

@@ -94,7 +94,10 @@ impl Source {
     /// The content as text with `\n` line ends, whatever its encoding.
     pub fn text(&self, options: &Options) -> Result<String, Diagnostic> {
         let encoding = self.encoding(options)?;
-        let (text, _, _) = encoding.decode(&self.bytes);
+        let text = match encoding.decode(&self.bytes) {
+            (_, _, true) if encoding == UTF_8 => patched_utf8(&self.bytes).into(),
+            (text, _, _) => text,
+        };
         // DOS editors end a file with Ctrl-Z, and some exporters pad it with zeros.
         let text = text.trim_end_matches(['\u{1a}', '\0']);
         if let Some(at) = text.find('\0') {
@@ -121,7 +124,7 @@ impl Source {
         if std::str::from_utf8(bytes).is_ok() {
             return Ok(UTF_8);
         }
-        let Some(label) = &options.encoding else { return Ok(legacy_encoding(bytes)) };
+        let Some(label) = &options.encoding else { return Ok(guess_encoding(bytes)) };
         let label =
             label.to_lowercase().replace("cp932", "shift_jis").replace("cp949", "euc-kr").replace("cp936", "gbk");
         Encoding::for_label(label.as_bytes()).ok_or_else(|| {
@@ -143,7 +146,22 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-fn legacy_encoding(bytes: &[u8]) -> &'static Encoding {
+/// UTF-8 into which an older editor has saved a few Western characters.
+fn patched_utf8(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text += &WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0;
+    }
+    text
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    // Text in another encoding is seldom valid UTF-8 by chance, so a file that mostly is has been patched.
+    let valid = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii()).count();
+    if valid >= bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum() {
+        return UTF_8;
+    }
     // A few lone bytes such as `°` and `µ` give a detector too little to go by, and are Western in nearly every file.
     if !bytes.windows(3).any(|run| run.iter().filter(|byte| !byte.is_ascii()).count() == 3) {
         return WINDOWS_1252;

@@ -1,8 +1,9 @@
 //! CSV files and spreadsheets as rows of text, and the search for their header.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 
-use calamine::{Data, Reader, Sheets};
+use calamine::{Data, Reader, Sheets, Xlsx, XlsxError};
 use shall_core::{Diagnostic, Location, Num};
 
 use crate::source::Lines;
@@ -42,6 +43,8 @@ pub struct Table {
     pub location: Location,
     /// The sheet's name; blank for a CSV file.
     pub sheet: String,
+    /// What stands between the cells of a text file; `None` for a sheet.
+    pub delimiter: Option<char>,
     /// The rows.
     pub rows: Vec<Row>,
 }
@@ -65,12 +68,53 @@ impl Table {
         Diagnostic::error("no-header", &self.location.at(line), message)
     }
 
-    /// The decimal mark that the table's own numbers show, unless the settings give it.
-    pub(crate) fn decimal_mark(&self, options: &Options) -> Option<char> {
+    /// The warning for a row of a text file that is wider than its header, so that its cells may have moved.
+    pub(crate) fn overflow(&self, header: &Row, row: &Row) -> Option<Diagnostic> {
+        let delimiter = self.delimiter?;
+        let extra = row.cells.iter().skip(header.cells.len()).find(|cell| !cell.is_empty())?;
+        let message = format!("this row has more cells than the header; `{extra:.30}` is under no heading");
+        let help = match delimiter {
+            '|' => "write a `|` inside a cell as `\\|`, or give the column a heading".to_owned(),
+            _ => format!("put a cell that holds {delimiter:?} in quotes, or give the column a heading"),
+        };
+        Some(Diagnostic::warning("extra-cells", &self.location.at(row.line), message).help(help))
+    }
+
+    /// How the table writes numbers. Its own numbers show the decimal mark, unless the settings give it.
+    pub(crate) fn notation(&self, options: &Options) -> Notation {
         let cells = || self.rows.iter().flat_map(|row| &row.cells);
         let shows = |mark: char| cells().any(|cell| is_decimal(cell, mark) && !is_grouped(cell, mark));
-        options.decimal.or_else(|| [',', '.'].into_iter().find(|&mark| shows(mark)))
+        let shown = match (shows(','), shows('.')) {
+            (true, false) => Some(','),
+            (false, true) => Some('.'),
+            _ => None,
+        };
+        Notation { decimal_mark: options.decimal.or(shown), delimiter: self.delimiter }
     }
+}
+
+/// How one table writes its numbers.
+#[derive(Clone, Copy)]
+pub(crate) struct Notation {
+    decimal_mark: Option<char>,
+    delimiter: Option<char>,
+}
+
+impl Notation {
+    /// A cell's number. The error says what is wrong.
+    pub(crate) fn number(self, cell: &str) -> Result<Num, String> {
+        match (self.delimiter, self.decimal_mark) {
+            // A workbook's numeric cells arrive with a point, whatever its author sees.
+            (None, mark) => Num::parse(cell).map_or_else(|| number(cell, mark), Ok),
+            // Semicolons are saved where a point stands between thousands.
+            (Some(';'), None) if is_grouped(cell, '.') && is_decimal(cell, '.') => Err(ambiguous(cell)),
+            (_, mark) => number(cell, mark),
+        }
+    }
+}
+
+fn ambiguous(cell: &str) -> String {
+    format!("`{cell}` can be a decimal or thousands; set `decimal = \",\"` or `\".\"` under [read]")
 }
 
 /// A heading in lower case, without separators and without a remark in brackets.
@@ -94,17 +138,13 @@ fn is_grouped(cell: &str, mark: char) -> bool {
 }
 
 /// A cell's number, with a decimal comma or thousands separators as people save them. The error says what is wrong.
-pub(crate) fn number(cell: &str, decimal_mark: Option<char>) -> Result<Num, String> {
+fn number(cell: &str, decimal_mark: Option<char>) -> Result<Num, String> {
     let text: String = cell.chars().filter(|c| !c.is_whitespace() && !matches!(c, '\'' | '’')).collect();
     let last_mark = text.rfind(['.', ',']).map(|at| char::from(text.as_bytes()[at]));
     let mark = match (last_mark, decimal_mark) {
         (Some(last), _) if text.contains('.') && text.contains(',') => last,
         (Some(last), _) if text.matches(last).count() > 1 && is_grouped(&text, last) => ' ',
-        (Some(','), None) if is_grouped(&text, ',') => {
-            return Err(format!(
-                "`{cell}` can be a decimal or thousands; set `decimal = \",\"` or `\".\"` under [read]"
-            ));
-        }
+        (Some(','), None) if is_grouped(&text, ',') => return Err(ambiguous(cell)),
         (Some(last), Some(mark)) if last != mark && is_grouped(&text, last) => mark,
         (last, _) => last.unwrap_or('.'),
     };
@@ -124,7 +164,10 @@ pub fn read_tables(source: &Source, options: &Options) -> Result<Vec<Table>, Dia
         for row in &mut table.rows {
             row.cells.truncate(row.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         }
-        table.rows.retain(|row| !row.cells.is_empty());
+        // A table copied from a chat or a wiki keeps its code fence.
+        let is_fence =
+            |row: &Row| row.cells.len() == 1 && row.cell(0).starts_with("```") && !row.cell(0).contains('\n');
+        table.rows.retain(|row| !row.cells.is_empty() && !is_fence(row));
     }
     tables.retain(|table| !table.rows.is_empty());
     Ok(tables)
@@ -148,19 +191,27 @@ fn delimited(location: &Location, text: &str, options: &Options) -> Result<Table
         return Err(Diagnostic::error("csv-syntax", &location.at(Lines::new(text).of(at)), message)
             .help("close it, or write a quotation mark inside a quoted cell twice"));
     }
-    Ok(Table { location: location.clone(), sheet: String::new(), rows: split_rows(text, delimiter, usize::MAX) })
+    let rows = split_rows(text, delimiter, usize::MAX);
+    Ok(Table { location: location.clone(), sheet: String::new(), delimiter: Some(delimiter), rows })
 }
 
+/// The quote that opens a cell and is closed by nothing, or only by a quote in the middle of a later line's cell.
 fn unclosed_quote(text: &str, delimiter: char) -> Option<usize> {
     let (mut open, mut at_start) = (None, true);
     let mut chars = text.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
         match (open, c) {
             (None, '"') if at_start => open = Some(at),
-            (Some(_), '"') if chars.next_if(|(_, next)| *next == '"').is_none() => open = None,
+            (Some(start), '"') if chars.next_if(|(_, next)| *next == '"').is_none() => {
+                let next = text[at + 1..].chars().find(|&next| next != ' ');
+                if next.is_some_and(|next| next != delimiter && next != '\n') && text[start..at].contains('\n') {
+                    return open;
+                }
+                open = None;
+            }
             _ => {}
         }
-        at_start = c == delimiter || c == '\n';
+        at_start = c == delimiter || c == '\n' || (at_start && c == ' ');
     }
     open
 }
@@ -233,24 +284,51 @@ fn workbook(source: &Source) -> Result<Vec<Table>, Diagnostic> {
         calamine::open_workbook_auto_from_rs(Cursor::new(&source.bytes[..])).map_err(|error| unreadable(&error))?;
     let mut tables = Vec::new();
     for sheet in book.sheet_names() {
-        let mut range = book.worksheet_range(&sheet).map_err(|error| unreadable(&error))?;
-        let merged = match &mut book {
-            Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&sheet).unwrap_or_default(),
-            _ => Vec::new(),
-        };
-        // A cell merged downwards belongs to each of its rows. One merged sideways is a single column's.
-        let (first_row, last_row) = (range.start().map_or(0, |start| start.0), range.end().map_or(0, |end| end.0));
-        for region in merged {
-            let Some(value) = range.get_value(region.start).cloned() else { continue };
-            for row in region.start.0 + 1..=region.end.0.min(last_row) {
-                range.set_value((row, region.start.1), value.clone());
+        let rows = match &mut book {
+            Sheets::Xlsx(book) => match xlsx_rows(book, &sheet) {
+                Err(XlsxError::NotAWorksheet(_)) => continue,
+                rows => rows.map_err(|error| unreadable(&error))?,
+            },
+            book => {
+                let range = book.worksheet_range(&sheet).map_err(|error| unreadable(&error))?;
+                let rows = range.rows().zip(range.start().map_or(0, |start| start.0) as usize + 1..);
+                rows.map(|(cells, line)| Row { line, cells: cells.iter().map(cell_text).collect() }).collect()
             }
-        }
-        let rows = range.rows().zip(first_row as usize + 1..);
-        let rows = rows.map(|(cells, line)| Row { line, cells: cells.iter().map(cell_text).collect() });
-        tables.push(Table { location: source.location.clone(), rows: rows.collect(), sheet });
+        };
+        tables.push(Table { location: source.location.clone(), sheet, delimiter: None, rows });
     }
     Ok(tables)
+}
+
+/// Reads cell by cell, since one stray cell far from the others would make a grid of the whole sheet fill the memory.
+fn xlsx_rows(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<Row>, XlsxError> {
+    let mut rows: BTreeMap<u32, BTreeMap<u32, String>> = BTreeMap::new();
+    {
+        let mut reader = book.worksheet_cells_reader(sheet)?;
+        while let Some(cell) = reader.next_cell()? {
+            let ((row, column), text) = (cell.get_position(), cell_text(&cell.get_value().clone().into()));
+            if !text.is_empty() {
+                rows.entry(row).or_default().insert(column, text);
+            }
+        }
+    }
+    // A cell merged downwards belongs to each of its rows. One merged sideways is a single column's.
+    for region in book.merge_cells_by_sheet_name(sheet).unwrap_or_default() {
+        let (top, column) = region.start;
+        let Some(text) = rows.get(&top).and_then(|cells| cells.get(&column)).cloned() else { continue };
+        for (_, cells) in rows.range_mut(top..=region.end.0.max(top)) {
+            cells.insert(column, text.clone());
+        }
+    }
+    let mut columns: Vec<u32> = rows.values().flat_map(BTreeMap::keys).copied().collect();
+    columns.sort_unstable();
+    columns.dedup();
+    let row = |(index, mut cells): (u32, BTreeMap<u32, String>)| {
+        let width = columns.partition_point(|column| Some(column) <= cells.keys().next_back());
+        let cells = columns[..width].iter().map(|column| cells.remove(column).unwrap_or_default());
+        Row { line: index as usize + 1, cells: cells.collect() }
+    };
+    Ok(rows.into_iter().map(row).collect())
 }
 
 fn cell_text(cell: &Data) -> String {

@@ -1,11 +1,13 @@
 //! Readers of requirement documents, one module to a format.
 
+mod html;
 mod markdown;
 mod outline;
 mod sheet;
 
 use shall_core::{Diagnostic, Requirement};
 
+pub(crate) use self::outline::is_id;
 use crate::{Found, Options, Role, Source, table};
 
 pub(crate) const EXTENSIONS: &[&str] = &["md", "markdown"];
@@ -29,6 +31,12 @@ fn read(source: &Source, options: &Options) -> Result<Found<Requirement>, Diagno
 pub(crate) fn recognise(source: &Source, options: &Options) -> bool {
     let named = |requirement: &Requirement| requirement.id != requirement.location.to_string();
     read(source, options).is_ok_and(|found| found.items.iter().any(named))
+}
+
+/// Whether a text is worded as a demand.
+fn demands(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphabetic())
+        .any(|word| word.eq_ignore_ascii_case("shall") || word.eq_ignore_ascii_case("must"))
 }
 
 /// Whether a field marks its item as something other than a requirement in force.

@@ -3,7 +3,7 @@
 
 use shall_core::{Diagnostic, Requirement};
 
-use super::{add_attribute, sheet};
+use super::{add_attribute, demands, sheet};
 use crate::source::one_line;
 use crate::table::{Row, Table, heading_key};
 use crate::{Found, Options, Source};
@@ -11,7 +11,8 @@ use crate::{Found, Options, Source};
 pub(super) enum Kind {
     Heading(usize),
     Paragraph,
-    Item,
+    /// A list item, with the number of lists around it.
+    Item(usize),
     Table(Table),
 }
 
@@ -68,13 +69,13 @@ const FIELDS: &[&str] = &[
 const STATEMENT: &[&str] = &["statement", "requirement", "text", "description", "requirementtext"];
 
 /// Whether a word looks like `REQ-12`, `R1` or `SYS_PWR_003`, as opposed to a signal such as `Door1`.
-pub(super) fn is_id(word: &str) -> bool {
+pub(crate) fn is_id(word: &str) -> bool {
     let prefix: String = word.chars().take_while(char::is_ascii_alphabetic).collect();
     let separated = word.contains(['-', '_', '.', '/']) && word.ends_with(|c: char| !c.is_ascii_lowercase());
     let prefixed = prefix.chars().all(|c| c.is_ascii_uppercase()) || word[prefix.len()..].starts_with('-');
     !prefix.is_empty()
         && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
-        && word.contains(|c: char| c.is_ascii_digit())
+        && (word.contains(|c: char| c.is_ascii_digit()) || (word.len() > 4 && word.starts_with("REQ-")))
         && (prefixed || (separated && prefix.to_lowercase().contains("req")))
 }
 
@@ -93,15 +94,23 @@ fn split_id(text: &str) -> Option<(&str, &str)> {
     (is_id(id) && set_off).then_some((id, body))
 }
 
+/// The id in brackets that a text ends with, and the text before it.
+fn trailing_id(text: &str) -> Option<(&str, &str)> {
+    let (before, id) = text.trim_end().trim_end_matches('.').strip_suffix([']', ')'])?.rsplit_once(['[', '('])?;
+    is_id(id).then_some((id, before.trim()))
+}
+
+/// Whether two ids begin with the same letters, as those of one document do.
+fn same_series(a: &str, b: &str) -> bool {
+    a.chars().take_while(char::is_ascii_alphabetic).eq(b.chars().take_while(char::is_ascii_alphabetic))
+}
+
 /// The id and title in a heading such as `3.2 REQ-7: Horn` or `Horn [REQ-7]`.
 fn heading_id(text: &str) -> Option<(&str, &str)> {
     let text = text.trim().trim_start_matches(|c: char| c.is_ascii_digit() || c == '.').trim_start();
-    let trailing = || {
-        let (title, id) = text.strip_suffix([']', ')'])?.rsplit_once(['[', '('])?;
-        is_id(id).then_some((id, title.trim()))
-    };
+    let text = text.rsplit_once(" {#").map_or(text, |(text, _anchor)| text);
     let leading = || text.split_once(' ').filter(|(id, _)| is_id(id) && id.contains(['-', '_']));
-    split_id(text).or_else(leading).or_else(trailing)
+    split_id(text).or_else(leading).or_else(|| trailing_id(text))
 }
 
 fn field(line: &str) -> Option<(&str, &str)> {
@@ -109,15 +118,12 @@ fn field(line: &str) -> Option<(&str, &str)> {
     (name.split_whitespace().count() <= 3).then(|| (name.trim(), value.trim()))
 }
 
-fn demands(text: &str) -> bool {
-    text.split(|c: char| !c.is_alphabetic())
-        .any(|word| word.eq_ignore_ascii_case("shall") || word.eq_ignore_ascii_case("must"))
-}
-
 struct Open {
     requirement: Requirement,
     /// The level of its heading; `None` if it began in a paragraph.
     level: Option<usize>,
+    /// The depth of the list item that it began in; 0 outside lists.
+    depth: usize,
     /// Whether the text now belongs to its notes.
     in_notes: bool,
 }
@@ -135,7 +141,7 @@ pub(super) fn requirements(blocks: Vec<Block>, source: &Source, options: &Option
         match &block.kind {
             Kind::Heading(level) => walk.heading(*level, &one_line(&block.text), block.line),
             Kind::Table(table) => walk.table(table, options),
-            Kind::Paragraph | Kind::Item => walk.text(&block),
+            Kind::Paragraph | Kind::Item(_) => walk.text(&block),
         }
     }
     walk.close();
@@ -147,18 +153,39 @@ impl Walk<'_> {
         self.headings.iter().map(|(_, heading)| heading.clone()).collect()
     }
 
-    fn begin(&mut self, id: &str, line: usize, level: Option<usize>) -> &mut Requirement {
+    fn begin(&mut self, id: &str, line: usize, level: Option<usize>) -> &mut Open {
+        self.open_section(level);
         self.close();
         let location = self.source.location.at(line);
         let requirement =
             Requirement { id: id.to_owned(), location, section: self.section(), ..Requirement::default() };
-        &mut self.open.insert(Open { requirement, level, in_notes: false }).requirement
+        self.open.insert(Open { requirement, level, depth: 0, in_notes: false })
+    }
+
+    /// A heading such as `CAN1 Interface` turns out to be a section once a requirement begins right below it.
+    fn open_section(&mut self, inner: Option<usize>) {
+        let is_section = |open: &mut Open| {
+            let Requirement { text, title, attributes, .. } = &open.requirement;
+            let encloses = open.level.is_some_and(|own| inner.is_none_or(|inner| own < inner));
+            encloses && text.is_empty() && attributes.is_empty() && !demands(title)
+        };
+        if let Some(Open { requirement, level: Some(level), .. }) = self.open.take_if(is_section) {
+            self.headings.push((level, one_line(&format!("{} {}", requirement.id, requirement.title))));
+            // Tests may link to a heading such as `SYS-4 Lighting`.
+            if requirement.id.contains(['-', '_']) {
+                self.found.items.push(Requirement { informative: true, ..requirement });
+            }
+        }
     }
 
     fn close(&mut self) {
         if let Some(Open { mut requirement, .. }) = self.open.take() {
             if requirement.text.is_empty() {
                 requirement.text = std::mem::take(&mut requirement.title);
+            }
+            // A statement that is one item among its fields is no list.
+            if let Some(item) = requirement.text.strip_prefix("- ").filter(|item| !item.contains('\n')) {
+                requirement.text = item.to_owned();
             }
             self.found.items.push(requirement);
         }
@@ -170,10 +197,11 @@ impl Walk<'_> {
             open.in_notes = !STATEMENT.contains(&heading_key(text).as_str());
             return;
         }
+        self.open_section(Some(level));
         self.close();
         self.headings.retain(|(outer, _)| *outer < level);
         match id {
-            Some((id, title)) => self.begin(id, line, Some(level)).title = title.to_owned(),
+            Some((id, title)) => self.begin(id, line, Some(level)).requirement.title = title.to_owned(),
             None => self.headings.push((level, text.to_owned())),
         }
     }
@@ -189,6 +217,7 @@ impl Walk<'_> {
         let found = sheet::read_table(table, options)
             .filter(|found| found.items.iter().any(|item| is_id(&item.id) || demands(&item.text)));
         if let Some(mut found) = found.or_else(|| sheet::read_table(&turned, options).filter(|_| is_form)) {
+            self.open_section(None);
             self.close();
             found.items.iter_mut().for_each(|requirement| requirement.section = self.section());
             return self.found.extend(found);
@@ -203,16 +232,16 @@ impl Walk<'_> {
     }
 
     fn text(&mut self, block: &Block) {
-        let is_item = matches!(block.kind, Kind::Item);
+        let depth = if let Kind::Item(depth) = block.kind { depth } else { 0 };
+        let is_item = depth > 0;
         for (offset, line) in block.text.lines().map(str::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
             let number = block.line + offset;
-            let in_notes = self.open.as_ref().is_some_and(|open| open.in_notes && open.level.is_some());
-            let continues = self
-                .open
-                .as_ref()
-                .is_some_and(|open| !open.in_notes && offset > 0 && !open.requirement.text.ends_with('.'));
-            if let Some((id, text)) = split_id(line).filter(|(_, text)| !(in_notes || continues) || demands(text)) {
-                self.begin(id, number, None).text = text.to_owned();
+            let begins = |(id, text): &(&str, &str)| {
+                demands(text) || self.open.as_ref().is_none_or(|open| !open.takes(id, line, offset, depth))
+            };
+            if let Some((id, text)) = split_id(line).filter(begins) {
+                let open = self.begin(id, number, None);
+                (open.requirement.text, open.depth) = (text.to_owned(), depth);
                 continue;
             }
             // A paragraph with an id of its own ends there, unless a list or its fields follow.
@@ -221,22 +250,35 @@ impl Walk<'_> {
             let finished = |open: &Open| {
                 open.level.is_none() && demands(&open.requirement.text) && !open.requirement.text.ends_with(':')
             };
-            if offset == 0 && !is_item && !is_field && !demands(line) && self.open.as_ref().is_some_and(finished) {
+            let is_sibling =
+                |open: &Open| is_item && depth <= open.depth && open.requirement.text.ends_with(|c| c != ':');
+            let is_tagged = |open: &Open| {
+                finished(open) && trailing_id(&block.text).is_some_and(|(id, _)| same_series(id, &open.requirement.id))
+            };
+            let ends =
+                |open: &Open| is_sibling(open) || is_tagged(open) || (!is_item && !demands(line) && finished(open));
+            if offset == 0 && !is_field && self.open.as_ref().is_some_and(ends) {
                 self.close();
             }
             match &mut self.open {
                 Some(open) => open.add(line, number, offset == 0, is_item),
-                None if demands(&block.text) => return self.unnamed(block),
+                None if demands(&block.text) => return self.unnamed(block, depth),
                 None => {}
             }
         }
     }
 
-    fn unnamed(&mut self, block: &Block) {
+    fn unnamed(&mut self, block: &Block, depth: usize) {
+        // A sentence may end with its id. One such as `(KL15)` with no separator is more likely a signal.
+        if let Some((id, text)) = trailing_id(&block.text).filter(|(id, _)| id.contains('-') || id.starts_with('R')) {
+            let open = self.begin(id, block.line, None);
+            (open.requirement.text, open.depth) = (one_line(text), depth);
+            return;
+        }
         let location = self.source.location.at(block.line);
         let message = format!("this demand has no id; it is reported as {location}");
         self.found.diagnostics.push(Diagnostic::warning("missing-id", &location, message));
-        self.begin(&location.to_string(), block.line, None).text = one_line(&block.text);
+        self.begin(&location.to_string(), block.line, None).requirement.text = one_line(&block.text);
         if !block.text.trim_end().ends_with(':') {
             self.close();
         }
@@ -244,8 +286,22 @@ impl Walk<'_> {
 }
 
 impl Open {
+    /// Whether a line that begins like an id and demands nothing, such as `KL15: on`, belongs to this requirement.
+    fn takes(&self, id: &str, line: &str, offset: usize, depth: usize) -> bool {
+        let text = &self.requirement.text;
+        let is_next = same_series(id, &self.requirement.id);
+        if self.in_notes {
+            return self.level.is_some();
+        }
+        let runs_on = offset > 0 && !text.ends_with('.') && !(is_next && line.contains(&format!("{id}:")));
+        let in_body = text.ends_with(':') || (!text.is_empty() && (self.level.is_some() || depth > self.depth));
+        runs_on || (in_body && !is_next && !id.contains('-'))
+    }
+
     fn add(&mut self, mut line: &str, number: usize, begins_block: bool, is_item: bool) {
         let requirement = &mut self.requirement;
+        // A definition list puts a colon before the text.
+        line = line.strip_prefix(": ").unwrap_or(line);
         if let Some((name, value)) = field(line) {
             let key = heading_key(name);
             let leads = is_item && requirement.text.is_empty() && !demands(value);

@@ -2,7 +2,7 @@
 
 use shall_core::{Diagnostic, Requirement};
 
-use super::add_attribute;
+use super::{add_attribute, demands};
 use crate::table::{Row, Table, heading_key};
 use crate::{Found, Options};
 
@@ -61,6 +61,9 @@ const TEXT: &[&str] = &[
 const TITLE: &[&str] =
     &["title", "requirementtitle", "requirementname", "name", "objectheading", "heading", "feature", "summary"];
 
+const NAME_THE_COLUMNS: &str = "name them in shall.toml: [read] id_column = \"...\" and text_column = \"...\"";
+
+#[derive(Clone, Copy)]
 pub(super) struct Columns {
     id: usize,
     text: usize,
@@ -72,39 +75,68 @@ pub(super) fn columns(row: &Row, options: &Options) -> Option<Columns> {
     let other_than = |headings: &[&str], taken: &[usize]| {
         headings.iter().filter_map(|heading| row.column(&[heading])).find(|column| !taken.contains(column))
     };
-    let id = chosen(&options.id_column).or_else(|| row.column(ID))?;
-    let text = chosen(&options.text_column).or_else(|| other_than(TEXT, &[id]))?;
+    let with_text = |id| Some((id, chosen(&options.text_column).or_else(|| other_than(TEXT, &[id]))?));
+    let ids = [chosen(&options.id_column).or_else(|| row.column(ID)), row.cells.iter().position(|cell| cell == "#")];
+    let (id, text) = ids.into_iter().flatten().find_map(with_text)?;
     Some(Columns { id, text, title: other_than(TITLE, &[id, text]) })
 }
 
 /// Reads every sheet that has the two columns. A workbook may hold others, such as a cover sheet.
 pub(super) fn read(tables: &[Table], options: &Options) -> Result<Found<Requirement>, Diagnostic> {
-    let mut sheets = tables.iter().filter_map(|table| read_table(table, options)).peekable();
-    if let (None, Some(table)) = (sheets.peek(), tables.iter().max_by_key(|table| table.rows.len())) {
-        return Err(table
-            .missing_header("an id column and a text column")
-            .help("name them in shall.toml: [read] id_column = \"...\" and text_column = \"...\""));
+    let sheets: Vec<_> = tables.iter().map(|table| read_table(table, options)).collect();
+    if let Some(table) = tables.iter().max_by_key(|table| table.rows.len())
+        && sheets.iter().all(Option::is_none)
+    {
+        return Err(table.missing_header("an id column and a text column").help(NAME_THE_COLUMNS));
     }
     let mut found = Found::default();
-    sheets.for_each(|sheet| found.extend(sheet));
+    for (table, sheet) in tables.iter().zip(sheets) {
+        match sheet {
+            Some(sheet) => found.extend(sheet),
+            None => found.diagnostics.extend(passed_over(table)),
+        }
+    }
     Ok(found)
 }
 
+/// The warning for a sheet that has demands and no header.
+fn passed_over(table: &Table) -> Option<Diagnostic> {
+    let row = table.rows.iter().find(|row| row.cells.len() > 1 && row.cells.iter().any(|cell| demands(cell)))?;
+    let message = format!("the sheet `{}` is not read: it has no header with an id and a text column", table.sheet);
+    Some(Diagnostic::warning("no-header", &table.location.at(row.line), message).help(NAME_THE_COLUMNS))
+}
+
+/// The columns of a second table below the first, which may have them in another order.
+fn next_header(row: &Row, above: &Columns, header: &Row, options: &Options) -> Option<Columns> {
+    let key = heading_key(row.cell(above.id));
+    let is_heading = [ID, TEXT].iter().any(|known| known.contains(&key.as_str()))
+        || (!key.is_empty() && header.column(&[&key]).is_some());
+    is_heading.then(|| columns(row, options))?
+}
+
 pub(super) fn read_table(table: &Table, options: &Options) -> Option<Found<Requirement>> {
-    let (columns, header, rows) = table.under_header(|row| columns(row, options))?;
+    let (mut columns, mut header, _) = table.under_header(|row| columns(row, options))?;
     let mut found = Found::<Requirement>::default();
     let mut section = Vec::new();
     let mut previous: Option<&Row> = None;
-    for row in rows {
+    let first = header;
+    for row in table.rows.iter().skip_while(|row| !std::ptr::eq(*row, first)).skip(1) {
+        if let Some(next) =
+            next_header(row, &columns, header, options).or((row.cells == header.cells).then_some(columns))
+        {
+            (columns, header) = (next, row);
+            continue;
+        }
         let location = table.location.at(row.line);
         let (id, title) = (row.cell(columns.id), row.cell(columns.title));
         let mut text = row.cell(columns.text).to_owned();
-        if row.cells.len() > header.cells.len() && columns.text + 1 == header.cells.len() && table.sheet.is_empty() {
-            let message = format!("{id} has more cells than the header; they are taken as the rest of its text");
-            found
-                .diagnostics
-                .push(Diagnostic::warning("extra-cells", &location, message).help("put the text in quotes"));
-            text = row.cells[columns.text..].join(", ");
+        if let Some((mut warning, delimiter)) = table.overflow(header, row).zip(table.delimiter) {
+            if columns.text + 1 == header.cells.len() {
+                warning.message =
+                    format!("{id} has more cells than the header; they are taken as the rest of its text");
+                text = row.cells[columns.text..].join(&format!("{delimiter} "));
+            }
+            found.diagnostics.push(warning);
         }
         // An id cell merged over several rows holds one requirement.
         let above = previous.replace(row).filter(|above| above.cell(columns.id) == id && !table.sheet.is_empty());
@@ -114,8 +146,20 @@ pub(super) fn read_table(table: &Table, options: &Options) -> Option<Found<Requi
             }
             continue;
         }
+        // A list may go on in rows of its own below the sentence that opens it.
+        if let Some(last) = found.items.last_mut().filter(|_| id.is_empty() && !text.is_empty())
+            && (last.text.ends_with(':') || text.starts_with(['-', '•', '*', '–']))
+        {
+            last.text = format!("{}\n{text}", last.text);
+            continue;
+        }
         let lone_cell = row.cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
-        let is_sentence = text.split_whitespace().count() > 6 || text.contains(" shall ");
+        let is_sentence = text.split_whitespace().count() > 6 || demands(&text);
+        if lone_cell && id.contains(' ') && demands(id) {
+            let message = format!("this row has all its text in the id column and is not read: `{id:.40}`");
+            found.diagnostics.push(Diagnostic::warning("missing-text", &location, message));
+            continue;
+        }
         if (id.is_empty() && !is_sentence) || (lone_cell && id.contains(' ')) {
             section = row.cells.iter().find(|cell| !cell.is_empty()).cloned().into_iter().collect();
             continue;
@@ -133,6 +177,10 @@ pub(super) fn read_table(table: &Table, options: &Options) -> Option<Found<Requi
             if ![Some(columns.id), Some(columns.text), columns.title].contains(&Some(column)) {
                 add_attribute(&mut requirement, name, row.cell(column));
             }
+        }
+        if requirement.text.is_empty() && !requirement.informative {
+            let message = format!("{} has no text", requirement.id);
+            found.diagnostics.push(Diagnostic::warning("missing-text", &requirement.location, message));
         }
         found.items.push(requirement);
     }

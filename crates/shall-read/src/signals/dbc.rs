@@ -19,6 +19,8 @@ const NO_MESSAGE: &str = "VECTOR__INDEPENDENT_SIG_MSG";
 
 struct Statement<'a> {
     keyword: &'a str,
+    /// Its first line as the file has it.
+    written: &'a str,
     text: String,
     line: usize,
 }
@@ -30,10 +32,22 @@ fn keyword(line: &str) -> Option<&str> {
     (word == "VERSION" || (shaped && known)).then_some(word)
 }
 
+/// Whether the next quote in a text ends a statement, as the one that closes a comment does.
+fn closes_string(text: &str) -> bool {
+    let quote = text.match_indices('"').map(|(at, _)| at).find(|&at| !text[..at].ends_with('\\'));
+    quote.is_some_and(|at| {
+        text[at + 1..].trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| ";\n".contains(c))
+    })
+}
+
 fn statements<'a>(file: &Location, text: &'a str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement<'a>> {
     let mut statements: Vec<Statement> = Vec::new();
     let mut in_string = false;
-    for (line, number) in text.lines().zip(1..) {
+    let mut rest = text;
+    for (line, number) in text.split('\n').zip(1..) {
+        // A comment that is never closed must not swallow the messages below it.
+        in_string &= keyword(line).is_none() || closes_string(rest);
+        rest = rest.get(line.len() + 1..).unwrap_or_default();
         // A line that ends a statement in `";` has closed its string, even if a backslash or a stray quote precedes.
         let quotes = line.matches('"').count() - line.matches("\\\"").count();
         let was_in_string = in_string;
@@ -41,9 +55,15 @@ fn statements<'a>(file: &Location, text: &'a str, diagnostics: &mut Vec<Diagnost
         match (keyword(line).filter(|_| !was_in_string), statements.last_mut()) {
             (Some(keyword), _) => {
                 in_string &= keyword == "CM_" || keyword == "BA_";
-                statements.push(Statement { keyword, text: line.trim().to_owned(), line: number });
+                statements.push(Statement {
+                    keyword,
+                    written: line.trim(),
+                    text: line.trim().to_owned(),
+                    line: number,
+                });
             }
-            _ if !was_in_string && (line.trim().is_empty() || line.trim_start().starts_with("//")) => {}
+            _ if !was_in_string
+                && (line.trim().is_empty() || line.trim_start().starts_with("//") || line.starts_with('#')) => {}
             (None, Some(last))
                 if was_in_string || !(last.text.ends_with(';') || ["BO_", "SG_"].contains(&last.keyword)) =>
             {
@@ -97,14 +117,30 @@ fn normalised(statement: &Statement) -> String {
             }
             None => format!(" {text}"),
         },
-        _ => {
+        keyword => {
+            let text = if keyword == "CM_" { &escaped_comment(text) } else { text };
             let (head, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit()).unwrap_or(text.len()));
             let (id, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
             let names_message =
                 ["BO_", "SG_", "VAL_", "SIG_VALTYPE_", "BO_TX_BU_"].iter().any(|word| head.trim_end().ends_with(word));
             let id = if names_message { marked_id(id) } else { id.to_owned() };
-            format!("{head}{id}{rest}{}", if text.contains(';') { "" } else { ";" })
+            format!(
+                "{head}{id}{rest}{}",
+                if text.rsplit('"').next().is_some_and(|end| end.contains(';')) { "" } else { ";" }
+            )
         }
+    }
+}
+
+/// A comment with the quotes inside it escaped, which few editors do.
+fn escaped_comment(text: &str) -> String {
+    let parts = text.split_once('"').and_then(|(head, rest)| Some((head, rest.rsplit_once('"')?)));
+    match parts {
+        Some((head, (body, end))) if !body.contains("CM_ ") => {
+            let pad = if body.ends_with('\\') { " " } else { "" };
+            format!("{head}\"{}{pad}\"{end}", body.replace("\\\"", "\"").replace('"', "\\\""))
+        }
+        _ => text.to_owned(),
     }
 }
 
@@ -135,8 +171,7 @@ fn parse_sound(file: &Location, statements: &mut Vec<Statement>, diagnostics: &m
                 let report = if loses_signals { Diagnostic::error } else { Diagnostic::warning };
                 let message = format!(
                     "this {} statement cannot be read and is left out: `{:.60}`",
-                    statement.keyword,
-                    statement.text.trim()
+                    statement.keyword, statement.written
                 );
                 diagnostics.push(report("dbc-syntax", &file.at(statement.line), message));
             }
@@ -170,17 +205,42 @@ pub(super) fn read(file: &Location, text: &str) -> Found<Signal> {
         return Diagnostic::error("dbc-syntax", file, "this file is not in the DBC format").into();
     };
     let mut lines = statements.iter().filter(|statement| statement.keyword == "SG_").map(|statement| statement.line);
-    let mut index: FxHashMap<(MessageId, &str), usize> = FxHashMap::default();
+    let mut index = Index::default();
     let messages = Messages::new(&dbc);
     for message in &dbc.messages {
         for raw in &message.signals {
-            index.entry((message.id, &raw.name)).or_insert(found.items.len());
+            index.entry((message.id, &raw.name)).or_insert((found.items.len(), raw));
             found.items.push(messages.signal(message, raw, file.at(lines.next().unwrap_or(0))));
         }
     }
     annotate(&dbc, &index, &mut found.items);
+    for statement in statements.iter().filter(|statement| statement.keyword == "VAL_") {
+        let words: Vec<_> = statement.text.split_whitespace().take(3).collect();
+        if let [_, id, name] = words[..]
+            && let Ok(id) = id.parse::<u32>()
+            && !declared(&index, id, name.trim_end_matches(';'))
+        {
+            let message = format!("these labels are for `{name}`, which their message does not have");
+            found.diagnostics.push(Diagnostic::warning("dbc-unknown-signal", &file.at(statement.line), message));
+        }
+    }
     found.items.iter_mut().for_each(settle_enumeration);
     found
+}
+
+/// Each signal's place in the result and its declaration, by its message and name.
+type Index<'a> = FxHashMap<(MessageId, &'a str), (usize, &'a can_dbc::Signal)>;
+
+fn declared(index: &Index, id: u32, name: &str) -> bool {
+    MessageId::try_from(id).is_ok_and(|id| index.contains_key(&(id, name)))
+}
+
+/// The physical value of a raw number. Many databases write that of a signed signal as its bits: 255 for -1.
+fn physical(signal: &Signal, raw: &can_dbc::Signal, number: Num) -> Num {
+    let count = 1_i128 << raw.size.clamp(1, 64);
+    let is_bits = raw.value_type == ValueType::Signed && (Num::int(count / 2)..Num::int(count)).contains(&number);
+    let (plain, wrapped) = (signal.physical(number), signal.physical(number + Num::int(-count)));
+    if is_bits && !signal.admits(plain) && signal.admits(wrapped) { wrapped } else { plain }
 }
 
 /// What other sections say about messages.
@@ -263,14 +323,14 @@ impl<'a> Messages<'a> {
 }
 
 /// Adds labels, comments, start values and long names.
-fn annotate(dbc: &Dbc, index: &FxHashMap<(MessageId, &str), usize>, signals: &mut [Signal]) {
+fn annotate(dbc: &Dbc, index: &Index, signals: &mut [Signal]) {
     for description in &dbc.value_descriptions {
         if let ValueDescription::Signal { message_id, name, value_descriptions } = description
-            && let Some(&at) = index.get(&(*message_id, name.as_str()))
+            && let Some(&(at, raw)) = index.get(&(*message_id, name.as_str()))
         {
             let label = |entry: &can_dbc::ValDescription| Label {
-                value: signals[at].physical(Num::int(entry.id.into())),
-                name: entry.description.trim().to_owned(),
+                value: physical(&signals[at], raw, Num::int(entry.id.into())),
+                name: entry.description.trim().replace("\\\"", "\""),
             };
             let mut labels: Vec<_> = value_descriptions.iter().rev().map(label).collect();
             labels.sort_by_key(|label| label.value);
@@ -280,16 +340,18 @@ fn annotate(dbc: &Dbc, index: &FxHashMap<(MessageId, &str), usize>, signals: &mu
     }
     for comment in &dbc.comments {
         if let Comment::Signal { message_id, name, comment } = comment
-            && let Some(&at) = index.get(&(*message_id, name.as_str()))
+            && let Some(&(at, _)) = index.get(&(*message_id, name.as_str()))
         {
-            signals[at].description = comment.replace("\\\"", "\"");
+            signals[at].description = comment.trim_end().replace("\\\"", "\"");
         }
     }
     for attribute in &dbc.attribute_values_signal {
-        let Some(&at) = index.get(&(attribute.message_id, attribute.signal_name.as_str())) else { continue };
+        let Some(&(at, raw)) = index.get(&(attribute.message_id, attribute.signal_name.as_str())) else { continue };
         let signal = &mut signals[at];
         match (attribute.name.as_str(), &attribute.value) {
-            ("GenSigStartValue", value) => signal.initial = attribute_number(value).map(|raw| signal.physical(raw)),
+            ("GenSigStartValue", value) => {
+                signal.initial = attribute_number(value).map(|number| physical(signal, raw, number))
+            }
             ("SystemSignalLongSymbol", AttributeValue::String(long)) => {
                 signal.aliases.push(std::mem::replace(&mut signal.name, long.clone()))
             }

@@ -3,10 +3,13 @@
 use shall_core::{Diagnostic, Direction, Label, Location, Num, Signal};
 
 use super::settle_enumeration;
-use crate::table::{Row, Table, heading_key, number};
+use crate::table::{Notation, Row, Table, heading_key};
 use crate::{Found, Options};
 
 const NAME: &[&str] = &["signalname", "signal", "name", "variable", "variablename"];
+
+/// The most values that one entry such as `1..14=Level` may name.
+const MAX_LABEL_RUN: i128 = 256;
 
 struct Columns {
     name: usize,
@@ -53,11 +56,20 @@ pub(super) fn read(tables: &[Table], options: &Options) -> Result<Found<Signal>,
         return Err(table.missing_header("a `name` column"));
     }
     let mut found = Found::default();
-    for (table, (columns, _, rows)) in sheets {
-        let decimal_mark = table.decimal_mark(options);
-        for row in rows.into_iter().filter(|row| !row.cell(columns.name).is_empty()) {
+    for (table, (columns, header, rows)) in sheets {
+        let notation = table.notation(options);
+        found.diagnostics.extend(rows.iter().filter_map(|row| table.overflow(header, row)));
+        for row in &joined(&rows, &columns) {
+            let location = table.location.at(row.line);
+            if row.cell(columns.name).is_empty() {
+                if [columns.direction, columns.min, columns.max].iter().any(|&column| !row.cell(column).is_empty()) {
+                    let message = "this row has no signal name and is left out";
+                    found.diagnostics.push(Diagnostic::warning("bad-signal", &location, message));
+                }
+                continue;
+            }
             let mut problems = Vec::new();
-            let signal = signal(row, &columns, table.location.at(row.line), decimal_mark, &mut problems);
+            let signal = signal(row, &columns, location, notation, &mut problems);
             let error =
                 |problem| Diagnostic::error("bad-signal", &signal.location, format!("{}: {problem}", signal.name));
             found.diagnostics.extend(problems.into_iter().map(error));
@@ -67,14 +79,34 @@ pub(super) fn read(tables: &[Table], options: &Options) -> Result<Found<Signal>,
     Ok(found)
 }
 
+/// One row to a signal. A list may give each value a row, in which the other cells are blank or merged.
+fn joined(rows: &[&Row], columns: &Columns) -> Vec<Row> {
+    let mut joined: Vec<Row> = Vec::new();
+    for &row in rows {
+        let goes_on = |above: &&mut Row| {
+            let own = [Some(columns.name), columns.message, columns.direction, columns.min, columns.max, columns.unit];
+            own.iter().all(|&column| ["", above.cell(column)].contains(&row.cell(column)))
+        };
+        let Some(above) = joined.last_mut().filter(goes_on) else {
+            joined.push(row.clone());
+            continue;
+        };
+        if let Some(values) = columns.values.filter(|&values| !["", above.cell(values)].contains(&row.cell(values))) {
+            above.cells.resize(above.cells.len().max(values + 1), String::new());
+            above.cells[values] = format!("{}\n{}", above.cells[values], row.cell(values));
+        }
+    }
+    joined
+}
+
 fn is_blank(cell: &str) -> bool {
     matches!(cell, "" | "-" | "–" | "n/a" | "N/A")
 }
 
-fn signal(row: &Row, columns: &Columns, location: Location, mark: Option<char>, problems: &mut Vec<String>) -> Signal {
+fn signal(row: &Row, columns: &Columns, location: Location, notation: Notation, problems: &mut Vec<String>) -> Signal {
     let text = |column: Option<usize>| Some(row.cell(column)).filter(|cell| !is_blank(cell));
     let mut value =
-        |column, what: &str| number(text(column)?, mark).map_err(|why| problems.push(format!("{what} {why}"))).ok();
+        |column, what: &str| notation.number(text(column)?).map_err(|why| problems.push(format!("{what} {why}"))).ok();
     let mut signal = Signal {
         min: value(columns.min, "the minimum"),
         max: value(columns.max, "the maximum"),
@@ -100,7 +132,13 @@ fn signal(row: &Row, columns: &Columns, location: Location, mark: Option<char>, 
         problems.push(format!("the minimum {min} is above the maximum {max}"));
         (signal.min, signal.max) = (None, None);
     }
-    signal.labels = text(columns.values).map(labels).unwrap_or_default();
+    match text(columns.values).map(|cell| (range(cell), cell)) {
+        Some((Some((low, high)), _)) => {
+            (signal.min, signal.max) = (signal.min.or(Some(low)), signal.max.or(Some(high)))
+        }
+        Some((None, cell)) => signal.labels = labels(cell, problems),
+        None => {}
+    }
     if signal.min.is_none() && signal.max.is_none() {
         signal.enumerated = !signal.labels.is_empty();
     } else {
@@ -111,22 +149,60 @@ fn signal(row: &Row, columns: &Columns, location: Location, mark: Option<char>, 
             whole.enumerated
         });
     }
-    signal.initial =
-        text(columns.initial).and_then(|cell| signal.labelled(cell).first().copied().or(number(cell, mark).ok()));
+    if let Some(cell) = text(columns.initial) {
+        signal.initial = signal.labelled(cell).first().copied().or(notation.number(cell).ok()).or_else(|| {
+            let (value, _) = numbered(cell)?;
+            Num::parse(value)
+        });
+        let truth = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word));
+        signal.initial = signal.initial.or(truth.map(|value| Num::int(value as i128)));
+        if signal.initial.is_none() {
+            problems.push(format!("the initial value `{cell}` is neither a number nor one of its values"));
+        }
+    }
     signal
 }
 
+/// The ends of `0..100`.
+fn range(text: &str) -> Option<(Num, Num)> {
+    let (low, high) = text.split_once("..")?;
+    Num::parse(low).zip(Num::parse(high.trim_start_matches('.'))).filter(|(low, high)| low <= high)
+}
+
+/// The number or range, and the name, in `0=Off`, `0: Off`, `0 - Off`, `0x0 Off`, `Off=0` or `Off (0)`.
+fn numbered(entry: &str) -> Option<(&str, &str)> {
+    let marked = entry.split_once(['=', ':']);
+    let forms = [
+        marked,
+        marked.map(|(name, value)| (value, name)),
+        entry.split_once(" - ").or(entry.split_once(" – ")),
+        entry.split_once(' ').filter(|_| entry.starts_with("0x")),
+        entry.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).map(|(name, value)| (value, name)),
+    ];
+    forms.into_iter().flatten().find(|(value, _)| Num::parse(value).is_some() || range(value).is_some())
+}
+
 /// Reads `Off;On` or `0=Off;1=On`. A label with no number follows the one before it.
-fn labels(cell: &str) -> Vec<Label> {
-    let separator = [';', '\n', '|', ','].into_iter().find(|&separator| cell.contains(separator)).unwrap_or(';');
+fn labels(cell: &str, problems: &mut Vec<String>) -> Vec<Label> {
+    let separators: [&[char]; 4] = [&[';', '\n'], &['|'], &[','], &['/']];
+    let separator = separators.into_iter().find(|&separator| cell.contains(separator)).unwrap_or(&[';']);
+    let mut labels: Vec<Label> = Vec::new();
     let mut next = Num::ZERO;
-    let label = |entry: &str| {
-        let numbered = entry.split_once(['=', ':']).and_then(|(left, right)| {
-            Num::parse(left).map(|value| (value, right)).or_else(|| Num::parse(right).map(|value| (value, left)))
-        });
-        let (value, name) = numbered.unwrap_or((Num::parse(entry).unwrap_or(next), entry));
-        next = value + Num::ONE;
-        Label { value, name: name.trim().trim_matches('"').to_owned() }
-    };
-    cell.split(separator).map(str::trim).filter(|entry| !entry.is_empty()).map(label).collect()
+    for entry in cell.split(separator).map(|entry| entry.trim().trim_end_matches(',')).filter(|entry| !entry.is_empty())
+    {
+        let (value, name) = numbered(entry).unwrap_or((entry, entry));
+        let name = name.trim().trim_matches('"');
+        let first = Num::parse(value).unwrap_or(next);
+        let (low, high) = range(value).unwrap_or((first, first));
+        next = high + Num::ONE;
+        if let Some(taken) = labels.iter().find(|label| (low..=high).contains(&label.value)) {
+            problems.push(format!("the value {} is both `{}` and `{name}`", taken.value, taken.name));
+        } else if high > low + Num::int(MAX_LABEL_RUN - 1) {
+            problems.push(format!("`{entry}` names more than {MAX_LABEL_RUN} values; give a minimum and a maximum"));
+        } else {
+            let values = (0..MAX_LABEL_RUN).map(|count| low + Num::int(count)).take_while(|value| *value <= high);
+            labels.extend(values.map(|value| Label { value, name: name.to_owned() }));
+        }
+    }
+    labels
 }

@@ -37,7 +37,7 @@ enum Coding {
     Float,
 }
 
-/// Gives a bus signal its resolution, and the range of its bits wherever the database states none or a wider one.
+/// Gives a bus signal its resolution, and the range of its bits wherever the database states none.
 fn apply_coding(signal: &mut Signal, bits: u64, coding: Coding) {
     if signal.min >= signal.max && signal.max.is_some() {
         (signal.min, signal.max) = (None, None);

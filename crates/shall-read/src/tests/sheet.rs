@@ -7,7 +7,7 @@ use super::{Context, steps};
 use crate::Found;
 use crate::links::{REQUIREMENT_HEADINGS, split_ids};
 use crate::source::one_line;
-use crate::table::{Row, Table, heading_key, number};
+use crate::table::{Notation, Row, Table, heading_key};
 
 const ID: &[&str] = &[
     "testid",
@@ -125,7 +125,7 @@ pub(super) fn read(tables: &[Table], context: &Context) -> Result<Found<Script>,
     }
     let mut found = Found::default();
     for (table, (columns, header, rows)) in sheets {
-        let sheet = Sheet { table, header, columns, context, decimal_mark: table.decimal_mark(context.options) };
+        let sheet = Sheet { table, header, columns, context, notation: table.notation(context.options) };
         // A row with no name, or with the name of the row above, goes on with that test.
         let mut name = "";
         let named: Vec<_> = rows
@@ -148,7 +148,7 @@ struct Sheet<'a> {
     header: &'a Row,
     columns: Columns,
     context: &'a Context<'a>,
-    decimal_mark: Option<char>,
+    notation: Notation,
 }
 
 impl Sheet<'_> {
@@ -182,6 +182,7 @@ impl Sheet<'_> {
                 script.notes.push((self.place(row, column), one_line(row.cell(column))));
             }
             if let Some(column) = scripted {
+                diagnostics.extend(self.table.overflow(self.header, row));
                 let text = if self.table.sheet.is_empty() {
                     row.cell(column).to_owned()
                 } else {
@@ -203,6 +204,7 @@ impl Sheet<'_> {
                     );
                 }
             } else {
+                diagnostics.extend(self.table.overflow(self.header, row));
                 self.prose_row(row, &mut script);
             }
         }
@@ -233,6 +235,10 @@ impl Sheet<'_> {
 
     fn signal_row(&self, row: &Row, time: usize, clock: &mut Duration, script: &mut Script) -> Result<(), String> {
         let location = self.place(row, 0);
+        // An unquoted decimal comma moves every later value to the wrong signal.
+        if let Some(overflow) = self.table.overflow(self.header, row) {
+            return Err(overflow.message);
+        }
         let mut push = |action| script.steps.push(Step { action, location: location.clone(), phase: Phase::Main });
         let now = if row.cell(time).is_empty() { *clock } else { self.time(row.cell(time), self.header.cell(time))? };
         if now < *clock {
@@ -281,7 +287,7 @@ impl Sheet<'_> {
         let unit = split_unit(heading).1.or(heading_key(heading).strip_prefix("time").and_then(Unit::named));
         match (Duration::parse(cell), unit) {
             (Some(time), _) => Ok(time),
-            (None, Some(unit)) => Duration::new(number(cell, self.decimal_mark)?, unit)
+            (None, Some(unit)) => Duration::new(self.notation.number(cell)?, unit)
                 .ok_or_else(|| format!("`{cell}` under `{heading}` is no time")),
             (None, None) if Num::parse(cell) == Some(Num::ZERO) => Ok(Duration::ZERO),
             (None, None) => Err(format!("the time `{cell}` has no unit; name it in the heading, as in `time [ms]`")),
@@ -295,7 +301,7 @@ impl Sheet<'_> {
                 && text.chars().all(|c| c.is_ascii_digit() || "+-−,. '’".contains(c));
             let unit = unit.map(Unit::symbol).unwrap_or_default();
             if is_numeric {
-                number(text, self.decimal_mark).map(|value| format!("{value} {unit}").trim_end().to_owned())
+                self.notation.number(text).map(|value| format!("{value} {unit}").trim_end().to_owned())
             } else {
                 Ok(text.to_owned())
             }
@@ -320,7 +326,8 @@ fn split_unit(heading: &str) -> (&str, Option<Unit>) {
 fn numbered(cell: &str) -> Vec<(Option<u32>, usize, String)> {
     let mut entries: Vec<(Option<u32>, usize, String)> = Vec::new();
     for (offset, line) in cell.lines().map(str::trim).enumerate().filter(|(_, line)| !line.is_empty()) {
-        let mut rest = line.trim_start_matches(['-', '*', '•']).trim_start();
+        let is_negative = line.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let mut rest = if is_negative { line } else { line.trim_start_matches(['-', '*', '•']).trim_start() };
         let mut number = leading_number(rest);
         while let Some((count, text)) = number {
             // A list may run on within one line: "1. Set A. 2. Wait 1 s".

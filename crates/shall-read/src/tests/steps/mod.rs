@@ -3,7 +3,7 @@
 mod syntax;
 
 use shall_core::timeline::{Action, Call, Mention, Phase, Script, Step, Void, Written};
-use shall_core::{Comparer, Diagnostic, Duration, Location};
+use shall_core::{Comparer, Diagnostic, Duration, Location, closest};
 
 use self::syntax::{FUNCTIONS, Fault, Parameter, Part};
 use crate::source::{Lines, one_line};
@@ -125,11 +125,13 @@ impl Reader<'_> {
             let arguments =
                 parameters.iter().map(|parameter| (Some(parameter.name.to_owned()), one_line(parameter.content)));
             let call = Call { arguments: arguments.collect(), ..Call::named(name) };
-            self.context
-                .calls
-                .actions(call, place(at).line)
-                .into_iter()
-                .for_each(|action| self.push(action, place(at)));
+            let actions = self.context.calls.actions(call, place(at).line);
+            if let ([Action::Opaque(_)], Some(known)) = (&actions[..], misspelt(name, parameters)) {
+                let message = format!("`{name}` is no known function, so what it sets or checks is not seen");
+                let warning = Diagnostic::warning("unknown-function", &place(at), message);
+                self.diagnostics.push(warning.help(format!("did you mean `{known}`?")));
+            }
+            actions.into_iter().for_each(|action| self.push(action, place(at)));
             return Ok(());
         }
         check_shape(name, at, parameters)?;
@@ -195,6 +197,13 @@ impl Reader<'_> {
     }
 }
 
+/// The known function that an unknown one is close to in name, and whose parameters it has.
+fn misspelt(name: &str, parameters: &[Parameter]) -> Option<&'static str> {
+    let fitting = || FUNCTIONS.iter().copied().filter(|known| check_shape(known, 0, parameters).is_ok());
+    let known = fitting().find(|known| known.eq_ignore_ascii_case(name)).or_else(|| closest(name, fitting()));
+    known.filter(|_| !parameters.is_empty())
+}
+
 /// Checks that a known function has its parameters, in order. `+` is one or more, `*` any number, `?` at most one.
 fn check_shape(function: &str, at: usize, parameters: &[Parameter]) -> Result<(), Fault> {
     let shape = match function {
@@ -231,8 +240,9 @@ fn check_shape(function: &str, at: usize, parameters: &[Parameter]) -> Result<()
 
 fn duration(parameter: &Parameter) -> Result<Duration, Fault> {
     let text: String = parameter.content.split_whitespace().collect();
-    let decimal_comma =
-        text.split_once(',').is_some_and(|(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count() != 3);
+    let decimal_comma = text
+        .split_once(',')
+        .is_some_and(|(whole, rest)| whole == "0" || rest.bytes().take_while(u8::is_ascii_digit).count() != 3);
     let time = if text == "0" {
         Some(Duration::ZERO)
     } else {

@@ -46,7 +46,9 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
         }
     }
     let mut classes: FxHashMap<String, Vec<&str>> = FxHashMap::default();
-    for class in ["generic", "measured", "commanded", "implied", "device", "essential", "position"] {
+    for class in
+        ["generic", "measured", "commanded", "implied", "device", "essential", "position", "contrary", "undone"]
+    {
         entries(class).into_iter().for_each(|word| classes.entry(stem(word)).or_default().push(class));
     }
     let long_forms = entries("abbreviation").into_iter().filter_map(|pair| pair.split_once('=')).collect();
@@ -129,7 +131,11 @@ fn abbreviates(short: &str, long: &str) -> bool {
     let begins = long
         .strip_prefix(short)
         .is_some_and(|rest| rest.len() < 3 || !(VOCABULARY.knows(rest) || Word::new(rest).is("device")));
-    begins || (in_order && !long.starts_with(short) && vowels <= usize::from(short.len() > 4))
+    begins
+        || (in_order
+            && long.len() <= 3 * short.len()
+            && !long.starts_with(short)
+            && vowels <= usize::from(short.len() > 4))
 }
 
 /// The words of an identifier or a description: `HVBattTemp_2` has hv, batt, temp and 2.

@@ -91,6 +91,14 @@ fn one_bad_file_hides_no_other_result() {
 }
 
 #[test]
+fn a_step_that_looks_commented_out_is_no_evidence() {
+    let folder = project();
+    folder.write("tests/lamp.steps", &TEST.replace("StateCheck", "; StateCheck"));
+    assert_eq!(verdict(&folder, "R-1"), "uncovered");
+    assert!(stdout(&folder.run(&["check"])).contains("does not switch off"));
+}
+
+#[test]
 fn an_empty_test_does_not_earn_its_claim() {
     let folder = project();
     folder.write("tests/R-1_empty.steps", "Wait: Wait(1 s)\n");

@@ -8,6 +8,8 @@ use crate::vocabulary::{Inflection, VerbKind};
 use crate::word::Cost;
 use std::rc::Rc;
 
+use shall_core::rule::Condition;
+
 impl Parser<'_> {
     /// Clauses whose subject or object is "it". Where several earlier subjects fit a response, none is guessed.
     pub(super) fn with_pronoun(&self, at: usize, role: Role, context: &Context) -> Clauses {
@@ -19,14 +21,25 @@ impl Parser<'_> {
             .collect();
         let mut readings: Clauses = Vec::new();
         for (subject, distance) in context.subjects.iter().rev().take(4).zip(0..) {
-            let mut found: Clauses =
-                tokens.phrase(at, "pronoun").into_iter().flat_map(|end| self.predicated(subject, end, role)).collect();
+            let mut found: Clauses = tokens
+                .phrase(at, "pronoun")
+                .into_iter()
+                .flat_map(|end| self.predicated(&subject.affirmed(), end, role))
+                .collect();
             found.extend(
                 objects.iter().flat_map(|(end, verb)| {
                     self.said_of(subject, &Verb { has_object: true, ..verb.clone() }, *end, role)
                 }),
             );
             found.extend(self.value_as_subject(at, role, Some(subject)));
+            // What the system itself sends does not go missing.
+            let is_own_loss = |clause: &Clause| {
+                matches!(clause.claim.condition(), Some(Condition::Missing(_)))
+                    && context.latest[Role::Response as usize]
+                        .as_ref()
+                        .is_some_and(|response| response.claim.signals() == clause.claim.signals())
+            };
+            found.retain(|clause| !is_own_loss(&clause.value));
             let is_latest = context.latest[role as usize]
                 .as_ref()
                 .and_then(|latest| latest.subject.as_ref())

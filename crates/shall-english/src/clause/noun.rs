@@ -52,6 +52,19 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
+    /// What a pronoun stands for: after "no speed is received", "it" is the speed.
+    pub(super) fn affirmed(self: &Rc<Self>) -> Rc<Self> {
+        let is_denied = |noun: &Noun| noun.quantifier == Some(Quantifier::None);
+        if !self.nouns.iter().any(is_denied) {
+            return self.clone();
+        }
+        let nouns = self
+            .nouns
+            .iter()
+            .map(|noun| Noun { quantifier: noun.quantifier.filter(|_| !is_denied(noun)), ..noun.clone() });
+        Rc::new(Self { nouns: nouns.collect(), computed: self.computed.clone(), ..**self })
+    }
+
     /// A signal that no words of the sentence name.
     pub(super) fn of_signal(signal: SignalId) -> Self {
         let referents = Rc::new([(); 2].map(|()| OnceCell::from(vec![(Referent::Signals(vec![signal]), 0)])));
@@ -103,7 +116,9 @@ fn joins_noun(tokens: &[Token], at: usize) -> bool {
         tokens[at].is("determiner") && at > 0 && tokens[at - 1].is_word() && !tokens[at - 1].is("preposition");
     !(tokens[at].is("preposition") || is_stray_article)
         || ["of", "over", "under", "outside", "inside"].contains(&word)
-        || (["on", "at", "in", "for", "from", "to"].contains(&word) && tokens.word(at + 1) == "the")
+        || (["on", "at", "in", "for", "from", "to"].contains(&word)
+            && tokens.word(at + 1) == "the"
+            && !["status", "state", "mode"].contains(&tokens.word(at + 2)))
         || (["to", "for"].contains(&word)
             && at > 0
             && tokens[at - 1].words.last().is_some_and(|head| head.is("commanded") || head.is("device"))

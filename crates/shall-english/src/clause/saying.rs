@@ -145,13 +145,8 @@ impl Parser<'_> {
         let states = self.state_words(verb, at).into_iter().filter_map(|(words, end)| {
             lexicon.state(target.signal, &words).map(|(state, cost)| Parse::new(Says::Is(state), end, cost))
         });
-        // A measured quantity is not made zero by a reset or an interruption.
-        let is_measured = lexicon.is_input(target.signal) && lexicon.signals[target.signal].known_unit().is_some();
-        let mut found: Vec<_> = states
-            .filter(|_| {
-                !(is_measured && ["reset", "interrupt", "suspend", "cancel", "abort", "clear"].contains(&verb.lemma))
-            })
-            .collect();
+        let is_undone = verb.written.iter().any(|word| word.is("undone")) && lexicon.is_measured(target.signal);
+        let mut found: Vec<_> = states.filter(|_| !is_undone).collect();
         // Among Closed and Closing, "is closing" is the second.
         if let Some((values, 0)) = lexicon.label(target.signal, &verb.written) {
             found =

@@ -172,6 +172,11 @@ impl Lexicon<'_> {
         }
     }
 
+    /// Whether a signal is an input with a physical unit.
+    pub(crate) fn is_measured(&self, id: SignalId) -> bool {
+        self.is_input(id) && self.signals[id].known_unit().is_some()
+    }
+
     /// What "on" or "off" means for a signal, if that is beyond doubt.
     pub(crate) fn switched(&self, id: SignalId, on: bool) -> Option<Constraint> {
         let signal = &self.signals[id];
@@ -225,6 +230,10 @@ impl Lexicon<'_> {
                     cost + 3,
                 ));
             }
+        }
+        // A measured quantity is not made zero by a reset or an interruption.
+        if self.is_measured(id) && phrase.iter().any(|word| word.is("undone")) {
+            return None;
         }
         if let Some(constraint) = polarity(phrase).and_then(|on| self.switched(id, on)) {
             return Some((constraint, 3));
@@ -323,7 +332,14 @@ impl Lexicon<'_> {
                 .then_some(if says_kind { VAGUE + 2 } else { VAGUE + 6 });
                 let condition =
                     Condition::level(id, Constraint::one_of(values.into_iter().map(Expr::Number).collect()));
+                // "Eco mode" is the label of the mode signal, before it is a flag that asks for that mode.
+                let is_its_mode = bare.is_some()
+                    && cost == 0
+                    && matches!(&rest[..], [kind] if kind.lower == "mode" && entry.has_word(kind));
                 named
+                    .into_iter()
+                    .chain(is_its_mode.then_some(7))
+                    .min()
                     .map(|named| (Referent::Condition(condition.clone()), named + cost))
                     .or_else(|| Some((Referent::Label(condition), bare? + 4 * cost)))
             };

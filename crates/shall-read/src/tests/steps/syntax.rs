@@ -137,6 +137,18 @@ pub(super) fn parts(script: &str) -> (Vec<Part<'_>>, Option<Fault>) {
             let awaits = matches!(function.map(|index| &parts[index]),
                 Some(Part::Function { name, parameters, .. }) if parameters.is_empty() && *name != "Comment" && FUNCTIONS.contains(name));
             let length = comment_length(comment, awaits);
+            // By the format the step after this `;` runs, but whoever put it at the start of the line meant the opposite.
+            let before = script[..at].trim_end_matches([' ', '\t']);
+            let step = function_at(comment.trim_start_matches([';', ' ', '\t'])).map(|(name, _)| name);
+            if let Some(name) = step.filter(|name| {
+                *name != "Comment" && FUNCTIONS.contains(name) && length < comment.find(':').unwrap_or(0)
+            }) && (before.is_empty() || before.ends_with(['\n', '\r']))
+            {
+                return (
+                    parts,
+                    Some((at, format!("a `;` does not switch off the `{name}` after it; delete the step, or the `;`"))),
+                );
+            }
             parts.push(Part::Comment(at, comment[..length].trim()));
             rest = &comment[length..];
         } else if let Some(section) = section_at(rest) {

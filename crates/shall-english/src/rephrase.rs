@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::clause::ends_noun;
 use crate::lexicon::Lexicon;
 use crate::token::{Token, Tokens, span_of, tokenize};
-use crate::vocabulary::{Inflection, VOCABULARY, plain_wording};
+use crate::vocabulary::{Inflection, VOCABULARY, VerbKind, plain_wording};
 
 const MAX_SUBJECT_TOKENS: usize = 8;
 
@@ -75,6 +75,13 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
         && let Some(full) = with_subject_ahead(tokens, false)
     {
         return Some(full);
+    }
+    // "is shifted out of Park" leaves Park. A range has no "from".
+    let follows_change =
+        at > 0 && VOCABULARY.verb(tokens.word(at - 1)).iter().any(|form| form.kind == VerbKind::Change);
+    let is_place = tokens.phrase(at, "range.outside") == Some(at + 2) && tokens.get(at + 2).is_some_and(Token::is_word);
+    if follows_change && is_place && tokens.word(at) == "out" && tokens.word(at + 1) == "of" {
+        return join(&[&implied("from"), &tokens[at + 2..]]);
     }
     // "on each A -> B transition"
     if matches!(tokens.word(at + 1), "->" | "→") && matches!(tokens.word(at + 3), "transition" | "change") {

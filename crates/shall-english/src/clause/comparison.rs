@@ -142,6 +142,12 @@ impl Parser<'_> {
                 .filter(|&end| tokens[end - 1].raw.is_none() || self.signal(target).labels.is_empty())
             {
                 if let Some((constraint, cost)) = self.lexicon.state(target.signal, &words_of(&tokens[start..end])) {
+                    // "the stopped state" is a label of something, and no way of saying "off".
+                    let is_label = self.lexicon.label(target.signal, &words_of(&tokens[start..end])).is_some()
+                        || ["on", "off", "active", "inactive", "high", "low"].contains(&tokens.word(end - 1));
+                    if !is_label && ["state", "mode"].contains(&tokens.word(end)) {
+                        continue;
+                    }
                     found.extend(
                         self.value_ends(end, target, false)
                             .into_iter()

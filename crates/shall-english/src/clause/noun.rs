@@ -152,7 +152,10 @@ impl Parser<'_> {
                 .then_some((at, None)),
         );
         let mut nouns = Vec::new();
-        for (start, quantifier) in starts {
+        // "out of Park" does not name Park.
+        for (start, quantifier) in starts
+            .filter(|&(start, _)| [tokens.word(start), tokens.word(start + 1)] != ["out", "of"] || tokens[start].quoted)
+        {
             let is_inside = |&end: &usize| {
                 !ends_noun(tokens, end - 1)
                     && (joins_noun(tokens, end - 1)

@@ -154,7 +154,8 @@ impl Parser<'_> {
         }
         // A valve with a position in per cent is closed at zero, and fully open at its maximum.
         let signal = &lexicon.signals[target.signal];
-        if verb.lemma == "close" && signal.labels.is_empty() && signal.unit == "%" {
+        let is_under_way = verb.written.iter().any(|word| word.lower.ends_with("ing"));
+        if verb.lemma == "close" && !is_under_way && signal.labels.is_empty() && signal.unit == "%" {
             found.push(Parse::new(Says::Is(Constraint::equal(Num::ZERO)), at, 6));
         }
         let is_on = polarity(&verb.state) != Some(false);
@@ -200,7 +201,10 @@ impl Parser<'_> {
                 ))
             })
         };
-        earlier.into_iter().flat_map(onward).collect()
+        // What a signal changes from is a value, and not another signal that is called like one.
+        let is_value =
+            |from: &Parse<Says>| constraint_of(&from.value).is_some_and(|from| from.constant_values().is_some());
+        earlier.into_iter().filter(is_value).flat_map(onward).collect()
     }
 
     /// The position after the "down" of "step down to".

@@ -25,6 +25,7 @@ impl Target {
 }
 
 const MAX_NESTING: usize = 3;
+const MAX_READINGS: usize = 64;
 
 type Values = Vec<Parse<Expr>>;
 
@@ -181,25 +182,18 @@ impl Parser<'_> {
             [("lesser of", Operator::Min), ("greater of", Operator::Max), ("sum of", Operator::Add)]
         {
             let called = tokens.any_of(at, &[operator.symbol()]).and_then(|open| tokens.any_of(open, &["("]));
-            for left in tokens
-                .phrase(at, class)
-                .or(called)
-                .into_iter()
-                .flat_map(|start| self.expressions(start, target, depth + 1))
-            {
-                for right in tokens
-                    .any_of(left.end, &["and", ","])
-                    .into_iter()
-                    .flat_map(|start| self.expressions(start, target, depth + 1))
-                {
-                    let end = if called.is_some() { tokens.any_of(right.end, &[")"]) } else { Some(right.end) };
-                    found.extend(end.map(|end| {
-                        Parse::new(
-                            Expr::Apply(operator, vec![left.value.clone(), right.value]),
-                            end,
-                            left.cost + right.cost,
-                        )
-                    }));
+            let starts = tokens.phrase(at, class).or(called).into_iter();
+            let mut lists: Values = starts.flat_map(|start| self.expressions(start, target, depth + 1)).collect();
+            while let Some(left) = lists.pop().filter(|_| found.len() < MAX_READINGS) {
+                let start = tokens.skip_any(tokens.skip_any(left.end, &[","]), &["and"]);
+                let is_last = tokens.word(start - 1) == "and";
+                for right in if start > left.end { self.expressions(start, target, depth + 1) } else { Vec::new() } {
+                    let both = Expr::Apply(operator, vec![left.value.clone(), right.value]);
+                    let longer = Parse::new(both, right.end, left.cost + right.cost);
+                    let end =
+                        if called.is_some() { tokens.any_of(right.end, &[")"]) } else { is_last.then_some(right.end) };
+                    found.extend(end.map(|end| Parse { end, ..longer.clone() }));
+                    lists.extend((!is_last).then_some(longer));
                 }
             }
         }

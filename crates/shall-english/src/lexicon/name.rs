@@ -27,6 +27,7 @@ pub(super) struct Entry {
     owners: Vec<Word>,
     unit: Option<Unit>,
     is_measure: bool,
+    is_input: bool,
     pub labels: Vec<LabelEntry>,
 }
 
@@ -66,6 +67,7 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
             owners: signal.message.iter().chain(&signal.senders).flat_map(|owner| split_words(owner)).collect(),
             unit: signal.known_unit(),
             is_measure: !signal.unit.is_empty(),
+            is_input: signal.direction == Some(shall_core::Direction::In),
         }
     };
     signals.iter().map(entry).collect()
@@ -330,6 +332,11 @@ impl Entry {
                 }
                 _ => return None,
             }
+        }
+        // "the gate" is not loosely the "key fob gate command": that is what somebody wants of it, and not its state.
+        let is_wish = name.last().is_some_and(|head| head.is("commanded")) && !is_named(name.len() - 1);
+        if is_wish && fit.drops_more && role == Role::Condition && self.is_input {
+            return None;
         }
         fit.cost = if fit.needs_unit {
             VAGUE + 1

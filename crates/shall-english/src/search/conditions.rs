@@ -203,7 +203,15 @@ impl Search<'_> {
             return true;
         }
         let is_of_inputs = || clause.claim.signals().iter().all(|&signal| self.parser.lexicon.is_input(signal));
+        let latest = path.context.latest[Role::Condition as usize].as_ref();
         match self.parser.tokens.word(at.wrapping_sub(1)) {
+            // In "no key is present in the rear zone", the place belongs to the clause before.
+            "in" | "at" | "on"
+                if clause.claim.signals().iter().all(|&signal| self.parser.lexicon.is_flag(signal))
+                    && latest.is_some_and(|latest| latest.claim.signals() == clause.claim.signals()) =>
+            {
+                false
+            }
             "by" => clause.verb.is_nominal() && (clause.verb.is_handling() || is_of_inputs()),
             "on" | "at" | "in" | "for" | "under" if clause.is_bare_flag() => is_of_inputs() || !path.state.has_main,
             _ => true,

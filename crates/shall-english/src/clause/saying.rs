@@ -159,7 +159,12 @@ impl Parser<'_> {
             found.push(Parse::new(Says::Is(Constraint::equal(Num::ZERO)), at, 6));
         }
         let is_on = polarity(&verb.state) != Some(false);
-        let prepositions: &[&str] = if is_on { &["at", "with", "to", "in", "on"] } else { &["to"] };
+        // A flag has no value to be "in": after "is pressed", the words name the state of something else.
+        let prepositions: &[&str] = match (is_on, lexicon.is_flag(target.signal)) {
+            (true, false) => &["at", "with", "to", "in", "on"],
+            (true, true) => &["at", "with", "to", "on"],
+            (false, _) => &["to"],
+        };
         let is_listed = !verb.lemma.is_empty() && !verb.is_absent();
         found.extend(self.after(prepositions, at, target).into_iter().filter(|_| is_listed));
         // "is pressed Down".

@@ -287,7 +287,10 @@ impl Entry {
                 _ if self.has_word(word) => 3,
                 _ if is_now
                     || word.is("measured")
-                    || word.is("implied") && !word.is("essential") && word.opposites().next().is_none() =>
+                    || word.is("implied")
+                        && !word.is("essential")
+                        && word.lower != "phase"
+                        && word.opposites().next().is_none() =>
                 {
                     4
                 }

@@ -109,6 +109,14 @@ impl Search<'_> {
                 (state.last, state.depth, state.in_list) = (Last::Marker, state.depth + 1, false)
             }));
         }
+        // In "on in Run and off in Idle", "off" is a response.
+        if ["on", "off"].contains(&tokens.word(at))
+            && ["in", "during"].contains(&tokens.word(at + 1))
+            && state.is_trailing
+            && state.last != Last::Marker
+        {
+            return;
+        }
         let has_comma = matches!(state.last, Last::Joint(Joint { has_comma: true, link: Link::None }, _));
         // "while not" and "if not" negate the clause after them.
         let negation = tokens.any_of(at, &["not"]).filter(|_| !state.is_weak);

@@ -41,16 +41,18 @@ impl Judge<'_> {
         };
         let latency = timing.within.or(timing.immediately.then_some(self.model.settings.settle));
         let grace = timing.after.map(|time| self.model.tolerance(rule, time));
+        // The system has had its time to answer, since the trigger or since the last stimulus.
+        let has_settled = || {
+            let settle = self.model.settings.settle;
+            let earlier = (0..check.at).rev().find(|&from| self.trace.elapsed(from, check.at).min >= settle);
+            self.trace.stimulus_between(earlier.unwrap_or(0), check.at).is_none()
+                || self.trace.since(&survey.episode, check.at, check.length).min >= delay + settle
+        };
         let has_begun = match latency.max(grace) {
             _ if self.model.cases[self.driver.case].literals.is_empty() => true,
             Some(allowed) => self.trace.since(&survey.episode, check.at, check.length).min >= delay + allowed,
             // A limit is kept all the time, so a later good check does not make up for a breach.
-            None if matches!(self.demand, Demand::Limit(_) | Demand::Never(_))
-                && self.trace.since(&survey.episode, check.at, check.length).min
-                    >= delay + self.model.settings.settle =>
-            {
-                true
-            }
+            None if matches!(self.demand, Demand::Limit(_) | Demand::Never(_)) && has_settled() => true,
             None => survey.seen.iter().rfind(|check| before_end(check)).is_some_and(|last| last.at == check.at),
         };
         has_begun && before_end(check)

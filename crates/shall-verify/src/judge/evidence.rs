@@ -361,7 +361,17 @@ impl<'t> Judge<'t> {
                 (Some((_, Demand::Flashes(_))), _) => false,
                 (_, own) => !matches!(own, Demand::Flashes(_)),
             };
+            // "While the lamp is on, it is at 100 %" does not say why it is on.
+            let presumes = |literal: &Literal| match literal {
+                Condition::Level(Expr::Signal(signal), held) if *signal == self.signal => {
+                    held.constant_values().is_some_and(|held| theirs.is_subset(&held))
+                }
+                _ => false,
+            };
+            let is_circular = matches!(self.model.demand(*other), Some((_, Demand::Is(_))))
+                && self.model.cases[other.case].literals.iter().any(presumes);
             is_alike
+                && !is_circular
                 && theirs.is_subset(wanted)
                 && !implies(cause, &self.model.cases[other.case].literals, self.model.signals)
         };

@@ -30,6 +30,9 @@ const SIGNAL_WEIGHT: f64 = 2.0;
 const OF_IDEAL: f64 = 0.1;
 const OF_BEST_TEST: f64 = 0.75;
 const OF_BEST_REQUIREMENT: f64 = 0.3;
+/// A test in prose has only words to go by, so it must be about the best for the requirement, or have no better
+/// requirement itself.
+const ABOUT_THE_BEST: f64 = 0.95;
 
 /// One thing that a test does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -219,9 +222,15 @@ pub(crate) fn add(project: &Project, formal: &Formal, coverage: &mut Coverage) {
     for (index, query, scores) in all {
         let best = scores.first().map_or(0.0, |(_, score)| *score);
         let pairs = &mut coverage.requirements[index].pairs;
-        for (test, _) in scores.into_iter().filter(|&(test, score)| {
-            score >= OF_IDEAL && score >= OF_BEST_TEST * best && score >= OF_BEST_REQUIREMENT * best_use[test]
-        }) {
+        let is_lead = |&(test, score): &(usize, f64)| {
+            let is_prose = project.timelines[test].steps.iter().all(|step| step.action.operands().is_empty());
+            let stands_out = !is_prose || score >= ABOUT_THE_BEST * best || score >= best_use[test];
+            stands_out
+                && score >= OF_BEST_TEST * best
+                && score >= OF_IDEAL
+                && score >= OF_BEST_REQUIREMENT * best_use[test]
+        };
+        for (test, _) in scores.into_iter().filter(is_lead) {
             let reason = tests.reason(&query, test);
             match pairs.iter().position(|pair| pair.test == test) {
                 Some(known) if pairs[known].verdict != Verdict::Undecided || pairs[known].claimed => {}

@@ -266,13 +266,13 @@ impl Expansion<'_, '_> {
             let timed = format!("{text}{}", timing.text(self.model.signals));
             self.block(timed, format!("{} has no signal on which a test could show this time", quote(state)));
         }
-        self.add(
-            text,
-            Aspect::Value,
-            targets,
-            true,
-            format!("{} has no signal, and no readable rule depends on it", quote(state)),
-        );
+        self.add_for_state(text, targets, state);
+    }
+
+    /// An obligation on a named state, which only the rules that depend on it can show.
+    fn add_for_state(&mut self, text: String, targets: Vec<Driver>, state: &str) {
+        let blocked = format!("{} has no signal, and no readable rule depends on it", quote(state));
+        self.add(text, Aspect::Value, targets, true, blocked);
     }
 
     /// Each alternative of a definition has to be tested through some rule that uses it.
@@ -299,13 +299,7 @@ impl Expansion<'_, '_> {
                 self.stated_drivers().filter(|driver| (names_it(driver) || spells_it(driver)) && exercises(driver));
             let targets = targets.take(MAX_TARGETS).collect();
             let text = format!("when {}: state {}", Condition::all(alternative).text(signals), quote(state));
-            self.add(
-                text,
-                Aspect::Value,
-                targets,
-                true,
-                format!("{} has no signal, and no readable rule depends on it", quote(state)),
-            );
+            self.add_for_state(text, targets, state);
         }
     }
 

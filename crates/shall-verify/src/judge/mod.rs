@@ -141,7 +141,20 @@ impl<'t> Judge<'t> {
         if let Demand::Flashes(flashing) = self.demand {
             return self.flashes(flashing, survey);
         }
-        let met = survey.present.iter().map(|(check, assumptions)| self.met(check, assumptions, String::new()));
+        // A breach is a harmless early look only if the test then waits for the limit to be kept, and does nothing else.
+        let is_invariant = matches!(self.demand, Demand::Limit(_) | Demand::Never(_));
+        let belies = |breach: &Observation, check: &Observation| {
+            let waits = check.awaited || self.trace.elapsed(breach.at, check.at).max > Default::default();
+            !waits || self.trace.stimulus_between(breach.at, check.at).is_some()
+        };
+        let is_belied = |check: &Observation| {
+            is_invariant && survey.absent.iter().any(|breach| breach.at <= check.at && belies(breach, check))
+        };
+        let met = survey
+            .present
+            .iter()
+            .filter(|(check, _)| !is_belied(check))
+            .map(|(check, assumptions)| self.met(check, assumptions, String::new()));
         best(met).or_else(|| survey.miss.clone())
     }
 

@@ -77,10 +77,12 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
         return Some(full);
     }
     // "is shifted out of Park" leaves Park. A range has no "from".
-    let follows_change =
-        at > 0 && VOCABULARY.verb(tokens.word(at - 1)).iter().any(|form| form.kind == VerbKind::Change);
-    let is_place = tokens.phrase(at, "range.outside") == Some(at + 2) && tokens.get(at + 2).is_some_and(Token::is_word);
-    if follows_change && is_place && tokens.word(at) == "out" && tokens.word(at + 1) == "of" {
+    if at > 0
+        && [tokens.word(at), tokens.word(at + 1)] == ["out", "of"]
+        && VOCABULARY.verb(tokens.word(at - 1)).iter().any(|form| form.kind == VerbKind::Change)
+        && tokens.phrase(at, "range.outside") == Some(at + 2)
+        && tokens.get(at + 2).is_some_and(Token::is_word)
+    {
         return join(&[&implied("from"), &tokens[at + 2..]]);
     }
     // "on each A -> B transition"

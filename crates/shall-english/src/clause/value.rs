@@ -29,6 +29,10 @@ const MAX_READINGS: usize = 64;
 
 type Values = Vec<Parse<Expr>>;
 
+fn combined(operator: Operator, left: &Parse<Expr>, right: Parse<Expr>) -> Parse<Expr> {
+    right.map(|right| Expr::binary(operator, left.value.clone(), right)).plus(left.cost)
+}
+
 impl Parser<'_> {
     pub(super) fn signal(&self, target: Target) -> &Signal {
         &self.lexicon.signals[target.signal]
@@ -270,18 +274,9 @@ impl Parser<'_> {
         let mut found = self.operands(at, target, depth);
         for left in found.clone() {
             for (class, operator) in [("times", Operator::Multiply), ("divided", Operator::Divide)] {
-                for right in self
-                    .tokens
-                    .phrase(left.end, class)
-                    .into_iter()
-                    .flat_map(|start| self.operands(start, target.difference(), depth + 1))
-                {
-                    found.push(Parse::new(
-                        Expr::binary(operator, left.value.clone(), right.value),
-                        right.end,
-                        left.cost + right.cost,
-                    ));
-                }
+                let starts = self.tokens.phrase(left.end, class).into_iter();
+                let rights = starts.flat_map(|start| self.operands(start, target.difference(), depth + 1));
+                found.extend(rights.map(|right| combined(operator, &left, right)));
             }
         }
         found
@@ -300,17 +295,9 @@ impl Parser<'_> {
             for (class, operator) in
                 [("plus", Operator::Add), ("minus", Operator::Subtract)].into_iter().filter(|_| !is_range)
             {
-                for right in tokens
-                    .phrase(left.end, class)
-                    .into_iter()
-                    .flat_map(|start| self.products(start, target.difference(), depth + 1))
-                {
-                    found.push(Parse::new(
-                        Expr::binary(operator, left.value.clone(), right.value),
-                        right.end,
-                        left.cost + right.cost,
-                    ));
-                }
+                let starts = tokens.phrase(left.end, class).into_iter();
+                let rights = starts.flat_map(|start| self.products(start, target.difference(), depth + 1));
+                found.extend(rights.map(|right| combined(operator, &left, right)));
             }
             let rounded = tokens.phrase(tokens.skip_any(left.end, &[","]), "value.rounded");
             found.extend(rounded.map(|end| Parse::new(Expr::Apply(Operator::Round, vec![left.value]), end, left.cost)));

@@ -73,11 +73,15 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
     signals.iter().map(entry).collect()
 }
 
+fn first_phrase(description: &str) -> Vec<Word> {
+    split_words(description.split([',', ';', '(', '.', ':', '\n']).next().unwrap_or_default())
+}
+
 /// The prepositions in the first phrase of each description, each between its neighbours.
 pub(super) fn links(signals: &Signals) -> FxHashSet<[String; 3]> {
     let mut links = FxHashSet::default();
     for (_, signal) in signals.iter() {
-        let words = split_words(signal.description.split([',', ';', '(', '.', ':', '\n']).next().unwrap_or_default());
+        let words = first_phrase(&signal.description);
         let linked = words.array_windows().filter(|[_, link, _]| VOCABULARY.has("preposition", &link.lower));
         links.extend(linked.map(|run: &[Word; 3]| run.each_ref().map(|word| word.lower.clone())));
     }
@@ -85,7 +89,7 @@ pub(super) fn links(signals: &Signals) -> FxHashSet<[String; 3]> {
 }
 
 fn gloss(description: &str) -> Vec<Word> {
-    let words = split_words(description.split([',', ';', '(', '.', ':', '\n']).next().unwrap_or_default());
+    let words = first_phrase(description);
     let is_link = |word: &Word| ["of", "for", "at", "to", "on", "in", "from"].contains(&word.lower.as_str());
     let groups = words.split(is_link).rev().flatten();
     groups.filter(|word| !VOCABULARY.has("determiner", &word.lower)).take(MAX_WORDS).cloned().collect()

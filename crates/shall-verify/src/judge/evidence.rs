@@ -171,6 +171,9 @@ impl<'t> Judge<'t> {
     /// A prohibition proves nothing beside a rule that is known to apply and does something unread to the signal: the
     /// check may be that rule's doing.
     fn is_free_of_doubt(&self, check: &Observation) -> Shown<()> {
+        if !matches!(self.demand, Demand::Never(_)) {
+            return Ok(());
+        }
         let (own, literals) = (self.model.compiled(self.driver.case), &self.model.cases[self.driver.case].literals);
         let may_explain = |&&case: &&CaseId| {
             let other = self.model.compiled(case);
@@ -179,8 +182,7 @@ impl<'t> Judge<'t> {
                 && self.trace.episode_at(case, check.at, check.length).is_some_and(|episode| !episode.is_event)
                 && !implies(literals, &self.model.cases[case].literals, self.model.signals)
         };
-        let doubt = self.model.suspected(self.signal).iter().find(may_explain);
-        doubt.filter(|_| matches!(self.demand, Demand::Never(_))).map_or(Ok(()), |&case| {
+        self.model.suspected(self.signal).iter().find(may_explain).map_or(Ok(()), |&case| {
             let why =
                 format!("{} applies too, and what it demands was not understood", self.model.requirement_id(case));
             Err(Finding { outcome: Outcome::Undecided, ..self.spoilt(check, why) })

@@ -4,20 +4,7 @@ use std::fmt;
 
 use shall_core::Signals;
 use shall_core::timeline::{Action, Call, Operand, Phase, Timeline};
-
-/// The functions that the format gives a meaning.
-const KNOWN: [&str; 10] = [
-    "Set",
-    "Wait",
-    "StateChange",
-    "StateCheck",
-    "AwaitValueMatch",
-    "Hold",
-    "StopMessage",
-    "StartMessage",
-    "Include",
-    "Comment",
-];
+use shall_project::STEP_FUNCTIONS;
 
 /// What stands in a parameter's brackets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,7 +86,7 @@ fn opaque(call: &Call) -> (String, Vec<Parameter>) {
     let arguments = call.arguments.iter();
     let arguments = arguments
         .map(|(name, value)| argument(name.as_deref().filter(|name| is_identifier(name)).unwrap_or("Argument"), value));
-    match is_identifier(&call.name) && !KNOWN.contains(&call.name.as_str()) {
+    match is_identifier(&call.name) && !STEP_FUNCTIONS.contains(&call.name.as_str()) {
         true => (call.name.clone(), arguments.collect()),
         false => ("Step".to_owned(), [argument("Text", &call.name)].into_iter().chain(arguments).collect()),
     }

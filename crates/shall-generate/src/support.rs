@@ -39,7 +39,7 @@ pub(crate) fn start_values(literals: &[Literal], signal: SignalId) -> Option<Val
 }
 
 /// The values that a signal has once a timed response has ended.
-pub(crate) fn after_end(model: &Model, driver: Driver) -> Option<ValueSet> {
+fn after_end(model: &Model, driver: Driver) -> Option<ValueSet> {
     let (timing, (signal, demand)) = (&model.compiled(driver.case).rule.timing, model.demand(driver)?);
     let ends = timing.until.is_some() || matches!(timing.lasting, Some(Lasting::For(_) | Lasting::AtMost(_)));
     match demand {

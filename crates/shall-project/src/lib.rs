@@ -38,6 +38,7 @@ mod review;
 mod rule_file;
 mod verdicts;
 mod watch;
+mod wording;
 
 pub use assistance::scratch_folder;
 pub use call_guess::guess_call;
@@ -60,9 +61,10 @@ pub use review::{
     lock_folder_of,
 };
 pub use rule_file::{RULES_HEADER, rule_entry};
-pub use shall_read::{OWN_ATTRIBUTES, REPORT_MARK, Role, Run};
+pub use shall_read::{OWN_ATTRIBUTES, REPORT_MARK, Role, Run, STEP_FUNCTIONS};
 pub use verdicts::Checked;
 pub use watch::Watch;
+pub use wording::counted;
 
 /// Hears how far the work has come.
 pub trait Progress: Sync {

@@ -37,7 +37,7 @@ pub use requirements::reqif::{ObjectPlace, ReqifFile, is_reqif, read_reqif};
 pub use results::{Run, TestCase, read_results};
 pub use signals::{read_signals, read_signals_among};
 pub use source::{Files, Found, MAX_FILE_BYTES, Options, Source};
-pub use tests::{Calls, Context, is_code, read_tests};
+pub use tests::{Calls, Context, STEP_FUNCTIONS, is_code, read_tests};
 
 /// What an input file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -112,26 +112,6 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Like [`solve`](Self::solve), with a witness that also grants as many `wishes` as it can, the earlier ones first.
-    /// Wish for present values to change few signals, or for a threshold to land on it.
-    pub fn solve_wishing(&self, conditions: &[Condition], wishes: &[Condition]) -> Answer {
-        let mut problem = self.problem(&[conditions, wishes].concat());
-        let mut granted = Vec::from_iter(0..conditions.len());
-        let mut best = match problem.solve(&granted) {
-            Answer::Unsat(core) => return Answer::Unsat(problem.shrink(&[], core)),
-            Answer::Unknown => return Answer::Unknown,
-            found => found,
-        };
-        for wish in conditions.len()..conditions.len() + wishes.len() {
-            granted.push(wish);
-            match problem.solve(&granted) {
-                found @ Answer::Sat(_) => best = found,
-                _ => granted.truncate(granted.len() - 1),
-            }
-        }
-        best
-    }
-
     /// Whether `consequence` holds wherever all `premises` do; `None` if that cannot be decided.
     pub fn implies(&self, premises: &[Condition], consequence: &Condition) -> Option<bool> {
         let conditions = [premises, &[not(consequence.clone())]].concat();

@@ -84,8 +84,6 @@ fn assumptions_and_definitions_are_given() {
     assert_eq!(answer(&solver, &signals, &["Switch becomes On"]), "Unsat([0])");
     assert_eq!(answer(&solver, &signals, &["state low", "Volts = 9"]), "Unsat([0, 1])");
     assert_eq!(answer(&solver, &signals, &["state loop"]), "Unknown");
-    let wished = solver.solve_wishing(&read(&["B = 7"], &signals), &read(&["A = 7", "A = 6", "A = 5"], &signals));
-    assert_eq!(wished.witness().unwrap().text(&signals), "A = 6, B = 7");
 }
 
 fn holds(condition: &Condition, value: &dyn Fn(SignalId) -> Option<Num>) -> bool {

@@ -52,7 +52,7 @@ impl Machine {
     }
 
     /// The rules that give no transition: they cannot apply in any state.
-    pub fn idle_reactions(&self) -> Vec<usize> {
+    fn idle_reactions(&self) -> Vec<usize> {
         let mut is_used = vec![false; self.reactions.len()];
         let used = self.transitions.iter().map(|transition| &transition.reaction).chain(&self.start_up);
         used.for_each(|&reaction| is_used[reaction] = true);

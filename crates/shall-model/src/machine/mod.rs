@@ -2,6 +2,7 @@
 
 mod findings;
 mod reactions;
+mod space;
 mod transitions;
 mod variables;
 
@@ -204,7 +205,7 @@ pub fn machines(
     let rules = reactions::Rulebook::new(specifications, signals);
     let solver = Solver::new(signals).assuming(&settings.assume);
     let machine = |reactions: Vec<Reaction>| {
-        let space = variables::Space::new(&reactions, signals, settings, choices);
+        let space = space::Space::new(&reactions, signals, settings, choices);
         let transitions = transitions::find(&reactions, &space, &rules, &solver);
         let is_incomplete = space.variables.iter().any(|variable| rules.may_drive_unread(variable));
         let mut machine = Machine {

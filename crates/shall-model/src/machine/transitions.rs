@@ -8,7 +8,7 @@ use shall_core::{Num, Signals, ValueSet};
 use shall_solve::{Solver, not};
 
 use super::reactions::{Rulebook, is_event};
-use super::variables::Space;
+use super::space::Space;
 use super::{Cause, Reaction, Transition, Value, Variable};
 
 const NEVER: Condition = Condition::Any(Vec::new());

@@ -1,6 +1,7 @@
 //! The gate of `check`, and what it looks at beside verdicts: the results of test runs, and an earlier check.
 
 mod baseline;
+mod names;
 pub(crate) mod results;
 
 use std::str::FromStr;

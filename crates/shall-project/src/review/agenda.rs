@@ -6,7 +6,7 @@ use shall_english::{Remark, UnknownPhrase};
 use shall_verify::{Status, Verdict};
 
 use super::{Kind, Proposal, Subject, WHOLE};
-use crate::{Checked, Formal, Origin, Project, opaque_calls};
+use crate::{Checked, Formal, Origin, Project, counted, opaque_calls};
 
 /// Why something is up for review.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,10 +53,6 @@ pub struct Item {
     pub requirements: Vec<usize>,
     /// The meanings on offer, the likeliest first.
     pub proposals: Vec<Proposal>,
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Project {

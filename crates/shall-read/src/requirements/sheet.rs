@@ -77,6 +77,24 @@ pub(super) struct Columns {
     title: Option<usize>,
 }
 
+impl Columns {
+    /// Gives a requirement the title and the attributes in its row.
+    fn add_details(self, requirement: &mut Requirement, header: &Row, row: &Row) {
+        let title = row.cell(self.title);
+        // Some tools keep a short requirement in its title alone.
+        match requirement.text.is_empty() && demands(title) {
+            true => requirement.text = title.to_owned(),
+            false => requirement.title = title.to_owned(),
+        }
+        requirement.informative = requirement.text.is_empty() && !requirement.title.is_empty();
+        for (column, name) in header.cells.iter().enumerate() {
+            if ![Some(self.id), Some(self.text), self.title].contains(&Some(column)) {
+                add_attribute(requirement, name, row.cell(column));
+            }
+        }
+    }
+}
+
 pub(super) fn columns(row: &Row, options: &Options) -> Option<Columns> {
     let chosen = |setting: &Option<String>| setting.as_ref().and_then(|heading| row.column(&[&heading_key(heading)]));
     let other_than = |headings: &[&str], taken: &[usize]| {
@@ -138,8 +156,14 @@ impl Section {
         self.0.push((depth, heading.to_owned()));
     }
 
-    fn headings(&self) -> Vec<String> {
-        self.0.iter().map(|(_, heading)| heading.clone()).collect()
+    /// The headings above an item. One that is a heading itself stands above those that follow.
+    fn around(&mut self, item: &Requirement, outline: &str) -> Vec<String> {
+        let is_heading = (item.text.is_empty() && !item.title.is_empty()) || item.attributes.iter().any(marks_heading);
+        let heading = if item.title.is_empty() { &item.text } else { &item.title };
+        let depth = is_heading.then(|| self.leave(heading, outline));
+        let above = self.0.iter().map(|(_, heading)| heading.clone()).collect();
+        self.0.extend(depth.map(|depth| (depth, heading.clone())));
+        above
     }
 }
 
@@ -218,29 +242,9 @@ pub(super) fn read_table(table: &Table, options: &Options) -> Option<Found<Requi
             let message = format!("this requirement has no id; it is reported as {id}");
             found.diagnostics.push(Diagnostic::warning("missing-id", &location, message));
         }
-        // Some tools keep a short requirement in its title alone.
-        let (text, title) = match text.is_empty() && demands(title) {
-            true => (title.to_owned(), String::new()),
-            false => (text, title.to_owned()),
-        };
-        let informative = text.is_empty() && !title.is_empty();
-        let mut requirement =
-            Requirement { id, text, title, location, section: Vec::new(), attributes: Vec::new(), informative };
-        for (column, name) in header.cells.iter().enumerate() {
-            if ![Some(columns.id), Some(columns.text), columns.title].contains(&Some(column)) {
-                add_attribute(&mut requirement, name, row.cell(column));
-            }
-        }
-        let is_heading = informative || requirement.attributes.iter().any(marks_heading);
-        let heading =
-            is_heading.then_some(if requirement.title.is_empty() { &requirement.text } else { &requirement.title });
-        if let Some(heading) = heading {
-            section.leave(heading, row.cell(outline));
-        }
-        requirement.section = section.headings();
-        if let Some(heading) = heading {
-            section.enter(heading, row.cell(outline));
-        }
+        let mut requirement = Requirement { id, text, location, ..Requirement::default() };
+        columns.add_details(&mut requirement, header, row);
+        requirement.section = section.around(&requirement, row.cell(outline));
         if requirement.text.is_empty() && !requirement.informative {
             let message = format!("{} has no text", requirement.id);
             found.diagnostics.push(Diagnostic::warning("missing-text", &requirement.location, message));

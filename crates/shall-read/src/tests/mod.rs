@@ -16,6 +16,7 @@ use shall_core::timeline::Script;
 use shall_core::{Diagnostic, Location, Signals};
 
 pub use self::calls::Calls;
+pub use self::steps::STEP_FUNCTIONS;
 use crate::{Files, Found, Options, Role, Source, table};
 
 pub(crate) const EXTENSIONS: &[&str] = &[

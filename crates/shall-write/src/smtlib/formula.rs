@@ -56,8 +56,8 @@ pub(super) fn number(value: Num) -> String {
     if value < Num::ZERO { format!("(- {size})") } else { size }
 }
 
-fn joined(operator: &str, neutral: &str, parts: impl IntoIterator<Item = String>) -> String {
-    let mut parts: Vec<String> = parts.into_iter().filter(|part| part != neutral).collect();
+fn joined(operator: &str, neutral: &str, mut parts: Vec<String>) -> String {
+    parts.retain(|part| part != neutral);
     if parts.len() > 1 {
         format!("({operator} {})", parts.join(" "))
     } else {
@@ -66,11 +66,11 @@ fn joined(operator: &str, neutral: &str, parts: impl IntoIterator<Item = String>
 }
 
 pub(super) fn all(parts: impl IntoIterator<Item = String>) -> String {
-    joined("and", "true", parts)
+    joined("and", "true", parts.into_iter().collect())
 }
 
 pub(super) fn any(parts: impl IntoIterator<Item = String>) -> String {
-    joined("or", "false", parts)
+    joined("or", "false", parts.into_iter().collect())
 }
 
 pub(super) fn not(term: impl AsRef<str>) -> String {

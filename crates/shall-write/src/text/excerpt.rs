@@ -121,7 +121,10 @@ pub fn diagnostics<'a>(
     diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
     all: bool,
 ) -> String {
-    let mut sorted: Vec<_> = diagnostics.into_iter().collect();
+    listing(project, diagnostics.into_iter().collect(), all)
+}
+
+fn listing(project: Option<&Project>, mut sorted: Vec<&Diagnostic>, all: bool) -> String {
     sorted.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.code));
     let mut excerpts = Excerpts::new(project);
     let mut text = String::new();

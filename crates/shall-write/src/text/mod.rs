@@ -11,6 +11,7 @@ mod model;
 pub mod review;
 
 use anstyle::{AnsiColor, Style};
+pub(crate) use shall_project::counted;
 use shall_verify::Verdict;
 
 pub use self::check::check;
@@ -62,11 +63,6 @@ fn style_of(verdict: Verdict) -> Style {
         Verdict::Informative => return DIM,
     };
     colour.on_default().bold()
-}
-
-/// "1 test", "2 tests".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A text cut to a number of characters.

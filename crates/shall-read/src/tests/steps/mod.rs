@@ -5,7 +5,8 @@ mod syntax;
 use shall_core::timeline::{Action, Call, Mention, Phase, Script, Step, Void, Written};
 use shall_core::{Comparer, Diagnostic, Duration, Location, closest};
 
-use self::syntax::{FUNCTIONS, Fault, Parameter, Part};
+pub use self::syntax::STEP_FUNCTIONS;
+use self::syntax::{Fault, Parameter, Part};
 use crate::source::{Lines, one_line};
 use crate::{Context, Found};
 
@@ -16,7 +17,7 @@ pub(super) const MAX_STEPS: usize = 200_000;
 /// Whether a text is a step script, as opposed to prose or notes.
 pub(super) fn recognise(text: &str) -> bool {
     let is_known = |part: &Part| match part {
-        Part::Function { name, parameters, .. } => FUNCTIONS.contains(name) && !parameters.is_empty(),
+        Part::Function { name, parameters, .. } => STEP_FUNCTIONS.contains(name) && !parameters.is_empty(),
         Part::Section(_) => true,
         Part::Comment(..) => false,
     };
@@ -121,7 +122,7 @@ impl Reader<'_> {
         parameters: &[Parameter],
         place: &dyn Fn(usize) -> Location,
     ) -> Result<(), Fault> {
-        if !FUNCTIONS.contains(&name) {
+        if !STEP_FUNCTIONS.contains(&name) {
             let arguments =
                 parameters.iter().map(|parameter| (Some(parameter.name.to_owned()), one_line(parameter.content)));
             let call = Call { arguments: arguments.collect(), ..Call::named(name) };
@@ -199,7 +200,7 @@ impl Reader<'_> {
 
 /// The known function that an unknown one is close to in name, and whose parameters it has.
 fn misspelt(name: &str, parameters: &[Parameter]) -> Option<&'static str> {
-    let fitting = || FUNCTIONS.iter().copied().filter(|known| check_shape(known, 0, parameters).is_ok());
+    let fitting = || STEP_FUNCTIONS.iter().copied().filter(|known| check_shape(known, 0, parameters).is_ok());
     let known = fitting().find(|known| known.eq_ignore_ascii_case(name)).or_else(|| closest(name, fitting()));
     known.filter(|_| !parameters.is_empty())
 }

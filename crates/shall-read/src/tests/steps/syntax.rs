@@ -1,6 +1,7 @@
 //! The syntax of step scripts: functions, nested parameters, comments and section marks.
 
-pub(super) const FUNCTIONS: &[&str] = &[
+/// The functions to which step scripts give a meaning.
+pub const STEP_FUNCTIONS: &[&str] = &[
     "Set",
     "Wait",
     "StateChange",
@@ -96,7 +97,7 @@ fn ends_comment(text: &str, begins_line: bool, awaits_parameters: bool) -> bool 
     let plausible = name.trim_end_matches('.').contains('.')
         || begins_line
         || (name.starts_with(char::is_uppercase) && !awaits_parameters);
-    script_follows && (FUNCTIONS.contains(&name) || plausible)
+    script_follows && (STEP_FUNCTIONS.contains(&name) || plausible)
 }
 
 /// The length of the comment that `text` begins with.
@@ -135,7 +136,7 @@ pub(super) fn parts(script: &str) -> (Vec<Part<'_>>, Option<Fault>) {
     if let Some((purpose, script)) = opening.map(|at| rest.split_at(at))
         && !purpose.is_empty()
         && !purpose.contains(';')
-        && !FUNCTIONS.iter().any(|function| purpose.contains(&format!("{function}:")))
+        && !STEP_FUNCTIONS.iter().any(|function| purpose.contains(&format!("{function}:")))
     {
         parts.push(Part::Comment(0, purpose.trim()));
         rest = script;
@@ -145,13 +146,13 @@ pub(super) fn parts(script: &str) -> (Vec<Part<'_>>, Option<Fault>) {
         let word = name_at(rest);
         if let Some(comment) = rest.strip_prefix(';') {
             let awaits = matches!(function.map(|index| &parts[index]),
-                Some(Part::Function { name, parameters, .. }) if parameters.is_empty() && *name != "Comment" && FUNCTIONS.contains(name));
+                Some(Part::Function { name, parameters, .. }) if parameters.is_empty() && *name != "Comment" && STEP_FUNCTIONS.contains(name));
             let length = comment_length(comment, awaits);
             // By the format the step after this `;` runs, but whoever put it at the start of the line meant the opposite.
             let before = script[..at].trim_end_matches([' ', '\t']);
             let step = function_at(comment.trim_start_matches([';', ' ', '\t'])).map(|(name, _)| name);
             if let Some(name) = step.filter(|name| {
-                *name != "Comment" && FUNCTIONS.contains(name) && length < comment.find(':').unwrap_or(0)
+                *name != "Comment" && STEP_FUNCTIONS.contains(name) && length < comment.find(':').unwrap_or(0)
             }) && (before.is_empty() || before.ends_with(['\n', '\r']))
             {
                 return (
@@ -182,7 +183,7 @@ pub(super) fn parts(script: &str) -> (Vec<Part<'_>>, Option<Fault>) {
             parameters.push(Parameter { name, at, content: &inner[..length] });
             rest = &inner[length + 1..];
         } else if let Some(Part::Function { name, .. }) = function.map(|index| &parts[index])
-            && !FUNCTIONS.contains(name)
+            && !STEP_FUNCTIONS.contains(name)
         {
             // Nothing is known of what an unknown function takes.
             rest = &rest[comment_length(rest, false).max(rest.chars().next().map_or(1, char::len_utf8))..];

@@ -181,47 +181,37 @@ fn port(cells: &[Cell], node: usize, side: usize, toward: usize) -> f64 {
     cell.x
 }
 
-/// Lays out boxes of these widths and heights, with the `roots` on top. No link may join a box to itself.
-pub(super) fn lay_out(sizes: &[[f64; 2]], links: &[Link], roots: &[usize]) -> Layout {
-    let ranks = ranks(sizes.len(), links, roots);
-    let boxed = |(&size, &layer): (&[f64; 2], &usize)| Cell { layer, size, anchor: size[0] / 2.0, ..Cell::default() };
-    let mut cells: Vec<_> = sizes.iter().zip(&ranks).map(boxed).collect();
-    let mut chains = Vec::new();
-    for link in links {
-        let is_upward = ranks[link.ends[0]] > ranks[link.ends[1]];
-        let [top, bottom] = if is_upward { [link.ends[1], link.ends[0]] } else { link.ends };
-        // The label lies next to the state that the arrow leaves.
-        let label_layer = if is_upward { ranks[bottom] - 1 } else { ranks[top] + 1 };
-        let mut chain = vec![top];
-        for layer in ranks[top] + 1..ranks[bottom] {
-            chain.push(cells.len());
-            cells.push(Cell {
-                layer,
-                size: if layer == label_layer { link.label } else { [0.0; 2] },
-                ..Cell::default()
-            });
-        }
-        chain.push(bottom);
-        for pair in chain.windows(2) {
-            cells[pair[0]].neighbours[1].push(pair[1]);
-            cells[pair[1]].neighbours[0].push(pair[0]);
-        }
-        chains.push((chain[label_layer - ranks[top]], is_upward, chain));
+/// The cells that an arrow passes, from its upper box to its lower one.
+struct Chain {
+    cells: Vec<usize>,
+    /// The cell that holds its label.
+    label: usize,
+    is_upward: bool,
+}
+
+/// Gives an arrow a cell in each layer between its boxes.
+fn thread(cells: &mut Vec<Cell>, ranks: &[usize], link: &Link) -> Chain {
+    let is_upward = ranks[link.ends[0]] > ranks[link.ends[1]];
+    let [top, bottom] = if is_upward { [link.ends[1], link.ends[0]] } else { link.ends };
+    // The label lies next to the state that the arrow leaves.
+    let label_layer = if is_upward { ranks[bottom] - 1 } else { ranks[top] + 1 };
+    let mut chain = vec![top];
+    for layer in ranks[top] + 1..ranks[bottom] {
+        chain.push(cells.len());
+        cells.push(Cell { layer, size: if layer == label_layer { link.label } else { [0.0; 2] }, ..Cell::default() });
     }
-    let mut layers = vec![Vec::new(); ranks.iter().max().map_or(0, |last| last + 1)];
-    cells.iter().enumerate().for_each(|(index, cell)| layers[cell.layer].push(index));
-    untangle(&mut cells, &mut layers);
-    for _ in 0..4 * SWEEPS {
-        layers.iter().chain(layers.iter().rev()).for_each(|layer| align(&mut cells, layer));
+    chain.push(bottom);
+    for pair in chain.windows(2) {
+        cells[pair[0]].neighbours[1].push(pair[1]);
+        cells[pair[1]].neighbours[0].push(pair[0]);
     }
-    for (.., chain) in chains.iter().cycle().take(3 * chains.len()) {
-        straighten(&mut cells, &layers, &chain[1..chain.len() - 1]);
-    }
-    let left = cells.iter().map(|cell| cell.x - cell.anchor).fold(f64::INFINITY, f64::min);
-    cells.iter_mut().for_each(|cell| cell.x -= left);
-    let width = cells.iter().map(|cell| cell.x - cell.anchor + cell.size[0]).fold(0.0, f64::max);
+    Chain { label: chain[label_layer - ranks[top]], cells: chain, is_upward }
+}
+
+/// The top and the bottom of each layer.
+fn bands(cells: &[Cell], layers: &[Vec<usize>]) -> Vec<[f64; 2]> {
     let (mut bands, mut top) = (Vec::new(), 0.0);
-    for layer in &layers {
+    for layer in layers {
         let height = layer.iter().map(|&cell| cells[cell].size[1]).fold(0.0, f64::max);
         bands.push([top, top + height]);
         // Arrows that go far sideways need more height to stay apart.
@@ -229,11 +219,33 @@ pub(super) fn lay_out(sizes: &[[f64; 2]], links: &[Link], roots: &[usize]) -> La
         let widest = sideways.map(|(above, below)| (cells[above].x - cells[below].x).abs()).fold(0.0, f64::max);
         top += height + LAYER_GAP + (widest / 12.0).min(LAYER_GAP);
     }
+    bands
+}
+
+/// Lays out boxes of these widths and heights, with the `roots` on top. No link may join a box to itself.
+pub(super) fn lay_out(sizes: &[[f64; 2]], links: &[Link], roots: &[usize]) -> Layout {
+    let ranks = ranks(sizes.len(), links, roots);
+    let boxed = |(&size, &layer): (&[f64; 2], &usize)| Cell { layer, size, anchor: size[0] / 2.0, ..Cell::default() };
+    let mut cells: Vec<_> = sizes.iter().zip(&ranks).map(boxed).collect();
+    let chains: Vec<_> = links.iter().map(|link| thread(&mut cells, &ranks, link)).collect();
+    let mut layers = vec![Vec::new(); ranks.iter().max().map_or(0, |last| last + 1)];
+    cells.iter().enumerate().for_each(|(index, cell)| layers[cell.layer].push(index));
+    untangle(&mut cells, &mut layers);
+    for _ in 0..4 * SWEEPS {
+        layers.iter().chain(layers.iter().rev()).for_each(|layer| align(&mut cells, layer));
+    }
+    for Chain { cells: chain, .. } in chains.iter().cycle().take(3 * chains.len()) {
+        straighten(&mut cells, &layers, &chain[1..chain.len() - 1]);
+    }
+    let left = cells.iter().map(|cell| cell.x - cell.anchor).fold(f64::INFINITY, f64::min);
+    cells.iter_mut().for_each(|cell| cell.x -= left);
+    let width = cells.iter().map(|cell| cell.x - cell.anchor + cell.size[0]).fold(0.0, f64::max);
+    let bands = bands(&cells, &layers);
     let rect = |cell: &Cell| {
         let ([top, bottom], [width, height]) = (bands[cell.layer], cell.size);
         Rect { x: cell.x - cell.anchor, y: (top + bottom - height) / 2.0, width, height }
     };
-    let route = |(label, is_upward, chain): (usize, bool, Vec<usize>)| {
+    let route = |Chain { cells: chain, label, is_upward }| {
         let (top, bottom) = (chain[0], chain[chain.len() - 1]);
         let (leaves, arrives) = (port(&cells, top, 1, chain[1]), port(&cells, bottom, 0, chain[chain.len() - 2]));
         let (above, below) = (rect(&cells[top]), rect(&cells[bottom]));

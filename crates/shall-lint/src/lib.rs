@@ -26,7 +26,7 @@ use shall_core::{Diagnostic, Severity};
 use shall_project::{Formal, Project};
 
 pub use lints::LINTS;
-pub use logic::{Conflict, Conflicts, Duty, Kind, Place, Rulebook, Schedule, conflicts};
+pub use logic::{Conflict, Duty, Kind, Place, Rulebook, Schedule};
 pub use page::{EXAMPLE_SIGNALS, Example, Lint, manual};
 pub use quality::{Criterion, Quality};
 use subject::Subject;

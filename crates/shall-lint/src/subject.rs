@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use shall_core::rule::{Rule, Statement};
+use shall_core::rule::{Response, Rule, Statement};
 use shall_core::timeline::Timeline;
-use shall_core::{Diagnostic, Signals};
+use shall_core::{Diagnostic, SignalId, Signals};
 use shall_english::{Phrase, Reading, Use};
 use shall_project::{Formal, Project};
 use shall_verify::Specification;
 
-use crate::logic::{Conflicts, Place, Rulebook};
+use crate::logic::{Conflicts, Place, Rulebook, statements};
 
 /// A project, read and prepared for the lints.
 pub(crate) struct Subject<'a> {
@@ -47,13 +47,21 @@ impl<'a> Text<'a> {
     /// Whether the reader took a phrase for this.
     pub fn is_used_as(&self, at: usize, used_as: Use) -> bool {
         let Some(phrase) = self.phrases.get(at) else { return false };
-        self.reading.marks.iter().any(|mark| mark.used_as == used_as && mark.span.contains(&phrase.span.start))
+        // The marks are in order and do not overlap.
+        let (marks, start) = (&self.reading.marks, phrase.span.start);
+        let mark = marks.get(marks.partition_point(|mark| mark.span.end <= start));
+        mark.is_some_and(|mark| mark.used_as == used_as && mark.span.contains(&start))
     }
 
     /// The positions of the phrases that are no part of a title, a note or an aside.
     pub fn demanding(self) -> impl Iterator<Item = usize> {
         (0..self.phrases.len()).filter(move |&at| !self.is_used_as(at, Use::Skipped))
     }
+}
+
+/// The signals that a rule's responses are about.
+pub(crate) fn driven(rule: &Rule) -> impl Iterator<Item = SignalId> {
+    rule.responses.iter().filter_map(|response| if let Response::Signal(id, _) = response { Some(*id) } else { None })
 }
 
 impl<'a> Subject<'a> {
@@ -95,12 +103,8 @@ impl<'a> Subject<'a> {
 
     /// The rules that are not suspect, each with its requirement.
     pub fn rules(&self) -> impl Iterator<Item = (usize, &'a Rule)> {
-        let trusted =
-            self.book.specifications.iter().enumerate().filter(|(_, specification)| specification.suspect.is_none());
-        let statements =
-            trusted.flat_map(|(at, specification)| specification.statements.iter().map(move |stated| (at, stated)));
-        statements
-            .filter_map(|(at, stated)| if let Statement::Rule(rule) = stated { Some((at, &**rule)) } else { None })
+        statements(self.book.specifications)
+            .filter_map(|(at, _, stated)| if let Statement::Rule(rule) = stated { Some((at, &**rule)) } else { None })
     }
 
     /// A response with its times.

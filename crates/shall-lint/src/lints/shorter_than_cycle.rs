@@ -1,9 +1,9 @@
 //! Times that the bus is too slow for.
 
-use shall_core::rule::{Condition, Lasting, Response, Rule, Source};
+use shall_core::rule::{Condition, Lasting, Rule, Source};
 use shall_core::{Diagnostic, Duration, SignalId, Signals};
 
-use crate::subject::Subject;
+use crate::subject::{Subject, driven};
 use crate::{Example, Lint};
 
 pub(super) static LINT: Lint = Lint {
@@ -55,12 +55,9 @@ fn check(subject: &Subject) -> Vec<Diagnostic> {
             Lasting::AtLeast(_) => None,
         });
         let deadline = rule.timing.within.map(|time| ("a deadline", time));
-        let driven = rule
-            .responses
-            .iter()
-            .filter_map(|response| if let Response::Signal(id, _) = response { Some(*id) } else { None });
+
         let of_responses =
-            driven.flat_map(|id| deadline.into_iter().chain(pulse).map(move |(what, time)| (what, time, id)));
+            driven(rule).flat_map(|id| deadline.into_iter().chain(pulse).map(move |(what, time)| (what, time, id)));
         let watched = time_outs(&rule.condition(), signals);
         let certain = of_responses.chain(watched.iter().map(|&(time, id)| ("a time-out", time, id))).find_map(message);
         let read = rule.trigger.signals().into_iter().filter(|id| watched.iter().all(|(_, lost)| lost != id));

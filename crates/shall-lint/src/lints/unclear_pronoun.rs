@@ -1,9 +1,10 @@
 //! Pronouns that may stand for several things, or for none.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use shall_core::Diagnostic;
-use shall_english::PhraseKind;
+use shall_english::{Phrase, PhraseKind};
 
 use crate::subject::{Subject, Text};
 use crate::words::{self, quoted};
@@ -42,44 +43,75 @@ fn noun_at(text: Text, at: usize) -> Option<Range<usize>> {
     Some(at..end + 1)
 }
 
+/// Something that a pronoun may stand for.
+struct Noun<'a> {
+    written: &'a str,
+    /// The position of its last phrase.
+    last: usize,
+    is_plural: bool,
+}
+
+/// Adds the noun in these phrases to the candidates, in place of an earlier mention of it.
+fn mention<'a>(text: Text<'a>, noun: Range<usize>, candidates: &mut Vec<Noun<'a>>) {
+    let (phrases, last) = (text.phrases, noun.end - 1);
+    if words::follows("preposition", phrases, noun.start) || words::is("agent", phrases, last) {
+        return;
+    }
+    candidates.retain(|other| match &phrases[last].kind {
+        kind @ PhraseKind::Signals(_) => *kind != phrases[other.last].kind,
+        _ => phrases[other.last].lower != phrases[last].lower,
+    });
+    let head = phrases[last].lower.rsplit(' ').next().unwrap_or_default();
+    let is_plural = head.ends_with('s') && !head.ends_with("ss") && !head.ends_with("us");
+    candidates.push(Noun { written: text.quote(noun), last, is_plural });
+}
+
+/// For each phrase, the positions of the last end of a sentence and of a clause before it, or else 0.
+fn beginnings(phrases: &[Phrase]) -> Vec<(usize, usize)> {
+    let (mut sentence, mut clause, mut found) = (0, 0, Vec::new());
+    for (at, phrase) in phrases.iter().enumerate() {
+        found.push((sentence, clause));
+        if words::is("ends a sentence", phrases, at) {
+            sentence = at;
+        }
+        if phrase.lower == "," || words::is("ends a clause", phrases, at) {
+            clause = at;
+        }
+    }
+    found
+}
+
 /// The unclear pronouns of a text, each with what it may mean.
 pub(crate) fn unclear_pronouns(text: Text<'_>) -> Vec<(&str, Vec<&str>)> {
-    let (phrases, mut found, mut next) = (text.phrases, Vec::new(), 0);
-    // Each candidate has its last phrase, and whether it is several things.
-    let (mut nouns, mut has_any_noun): (Vec<(&str, usize, bool)>, bool) = (Vec::new(), false);
+    let (phrases, mut found, mut nouns, mut next) = (text.phrases, Vec::new(), Vec::new(), 0);
+    let beginnings = LazyCell::new(|| beginnings(phrases));
     for at in text.demanding() {
-        if let Some(noun) = noun_at(text, at).filter(|_| at >= next) {
-            let (last, head) = (noun.end - 1, phrases[noun.end - 1].lower.rsplit(' ').next().unwrap_or_default());
-            let is_plural = head.ends_with('s') && !head.ends_with("ss") && !head.ends_with("us");
-            let is_same = |&(_, other, _): &(&str, usize, bool)| match &phrases[last].kind {
-                kind @ PhraseKind::Signals(_) => *kind == phrases[other].kind,
-                _ => phrases[other].lower == phrases[last].lower,
-            };
-            if !words::follows("preposition", phrases, at) && !words::is("agent", phrases, last) {
-                nouns.retain(|noun| !is_same(noun));
-                nouns.push((text.quote(noun.clone()), last, is_plural));
-            }
-            (next, has_any_noun) = (noun.end, true);
+        if at >= next
+            && let Some(noun) = noun_at(text, at)
+        {
+            next = noun.end;
+            mention(text, noun, &mut nouns);
         }
         let is_pointer = words::is("pointer", phrases, at) && words::is("verb", phrases, at + 1);
         let is_plural = words::is("pronoun for several", phrases, at);
         let is_pronoun = is_pointer || is_plural || words::is("pronoun for one", phrases, at);
         let after_comma = at - usize::from(at > 0 && phrases[at - 1].lower == ",");
-        if is_pronoun
-            && !words::is("needs no referent", phrases, at)
-            && !words::follows("other case", phrases, after_comma)
+        if !is_pronoun
+            || words::is("needs no referent", phrases, at)
+            || words::follows("other case", phrases, after_comma)
         {
-            let agreeing = nouns.iter().filter(|(.., several)| is_pointer || *several == is_plural);
-            let sentence = (0..at).rfind(|&before| words::is("ends a sentence", phrases, before)).unwrap_or(0);
-            let ends_clause =
-                |&before: &usize| phrases[before].lower == "," || words::is("ends a clause", phrases, before);
-            let clause = (0..at).rfind(ends_clause).filter(|_| words::is("possessive", phrases, at)).unwrap_or(0);
-            let since =
-                |start: usize| agreeing.clone().filter(move |(_, last, _)| *last >= start).map(|(noun, ..)| *noun);
-            let start = [clause.max(sentence), sentence].into_iter().find(|&start| since(start).next().is_some());
-            let candidates: Vec<&str> = since(start.unwrap_or(0)).collect();
-            found.extend((candidates.len() > 1 || !has_any_noun).then(|| (text.quote(at..at + 1), candidates)));
+            continue;
         }
+        let (sentence, clause) = beginnings[at];
+        let nearest = if words::is("possessive", phrases, at) { clause.max(sentence) } else { sentence };
+        let since = |start: usize| -> Vec<&str> {
+            let later = nouns.iter().filter(|noun| noun.last >= start);
+            later.filter(|noun| is_pointer || noun.is_plural == is_plural).map(|noun| noun.written).collect()
+        };
+        let candidates =
+            [nearest, sentence, 0].into_iter().map(since).find(|some| !some.is_empty()).unwrap_or_default();
+        let follows_no_noun = next == 0;
+        found.extend((candidates.len() > 1 || follows_no_noun).then(|| (text.quote(at..at + 1), candidates)));
     }
     found
 }

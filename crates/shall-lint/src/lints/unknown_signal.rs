@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use shall_core::rule::Response;
 use shall_core::{Diagnostic, closest};
 use shall_english::PhraseKind;
 
-use crate::subject::{Subject, Text};
+use crate::subject::{Subject, Text, driven};
 use crate::words::{self, quoted};
 use crate::{Example, Lint};
 
@@ -68,15 +67,11 @@ fn check(subject: &Subject) -> Vec<Diagnostic> {
     }
     // A test's use of a name makes it a signal, and the requirement is then read without complaint.
     for (requirement, rule) in subject.rules().filter(|_| subject.has_database) {
-        let driven = rule
-            .responses
-            .iter()
-            .filter_map(|response| if let Response::Signal(id, _) = response { Some(*id) } else { None });
         let learnt = rule
             .condition()
             .signals()
             .into_iter()
-            .chain(driven)
+            .chain(driven(rule))
             .map(|id| &subject.signals[id])
             .filter(|signal| signal.learnt);
         found.extend(learnt.map(|signal| undeclared(requirement, &signal.name)));

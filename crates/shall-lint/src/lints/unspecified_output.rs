@@ -8,7 +8,7 @@ use shall_english::PhraseKind;
 use shall_solve::{Topic, not};
 
 use crate::logic::{Duty, Question, settled};
-use crate::subject::Subject;
+use crate::subject::{Subject, driven};
 use crate::words::{self, listed};
 use crate::{Example, Lint};
 
@@ -47,8 +47,7 @@ fn excused(subject: &Subject) -> BTreeSet<SignalId> {
         ids.extend(specification.mentions.iter().flat_map(|(_, named)| named));
     }
     let is_unread = |rule: &Rule| !rule.unread_conditions().is_empty();
-    let responses = subject.rules().filter(|(_, rule)| is_unread(rule)).flat_map(|(_, rule)| &rule.responses);
-    ids.extend(responses.filter_map(|response| if let Response::Signal(id, _) = response { Some(id) } else { None }));
+    ids.extend(subject.rules().filter(|(_, rule)| is_unread(rule)).flat_map(|(_, rule)| driven(rule)));
     ids
 }
 

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use shall_core::rule::Condition;
-use shall_core::{Comparer, Signals, ValueSet};
+use shall_core::{Comparer, ValueSet};
 use shall_solve::{Answer, Topic, Witness, not};
-use shall_verify::{Settings, Specification};
 
 use super::inquiry::Question;
 use super::rulebook::{Duty, DutyId, MAX_PAIRS, Place, Rulebook};
@@ -63,24 +62,11 @@ impl Conflict {
 
 /// All conflicts of a project.
 #[derive(Clone, Debug, Default)]
-pub struct Conflicts {
+pub(crate) struct Conflicts {
     /// The conflicts and races, in the order of their first requirements.
     pub found: Vec<Conflict>,
     /// Responses of which it could not be decided whether they conflict, with their target.
     pub undecided: Vec<(Topic, Vec<Place>)>,
-}
-
-impl Conflicts {
-    /// The conflicts, races aside, in which a response of this statement of this requirement is opposed.
-    pub fn of_statement(&self, requirement: usize, statement: usize) -> impl Iterator<Item = &Conflict> {
-        let is_it = move |place: &Place| (place.requirement, place.statement) == (requirement, statement);
-        self.found.iter().filter(move |conflict| conflict.kind != Kind::Race && conflict.opposed.iter().any(is_it))
-    }
-}
-
-/// The conflicts that `shall lint` reports, for those who need them as data.
-pub fn conflicts(specifications: &[Specification], signals: &Signals, settings: &Settings) -> Conflicts {
-    Rulebook::new(specifications, signals, settings).conflicts()
 }
 
 /// Duties that conflict if the situations exist.

@@ -1,6 +1,7 @@
 //! Questions about the situations that the rules allow: an output that a question reads is as its own rules leave it.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use shall_core::rule::Condition;
@@ -131,49 +132,37 @@ impl Rulebook<'_> {
         (conditions, positions)
     }
 
-    /// Encodes the questions, independent groups of signals apart, and has `conclude` work on each by its position.
-    pub(crate) fn ask<T: Send>(
+    /// Has `conclude` work on each question by its position, and gives the conclusions in that order.
+    pub(crate) fn ask<T: Send + Sync>(
         &self,
         questions: &[Question],
         conclude: impl Fn(usize, &mut Inquiry) -> T + Sync,
     ) -> Vec<T> {
+        let conclusions: Vec<OnceLock<T>> = questions.iter().map(|_| OnceLock::new()).collect();
+        self.inquire(questions, &|at, inquiry| {
+            conclusions[at].get_or_init(|| conclude(at, inquiry));
+        });
+        conclusions.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
+    /// Encodes the questions, independent groups of signals apart, and hands each to `work` once.
+    fn inquire(&self, questions: &[Question], work: &(dyn Fn(usize, &mut Inquiry) + Sync)) {
         let upstream: Vec<Vec<usize>> = questions.par_iter().map(|question| self.upstream(question)).collect();
         let groups = groups(upstream.iter().map(|targets| targets.iter().copied()));
         let batches: Vec<&[usize]> = groups.iter().flat_map(|group| group.chunks(BATCH)).collect();
-        let answer = |batch: &&[usize]| {
+        batches.par_iter().for_each(|batch| {
             let (mut conditions, positions) =
                 self.upstream_conditions(batch.iter().flat_map(|&at| &upstream[at]).copied());
             let mut next = conditions.len();
             conditions.extend(batch.iter().flat_map(|&at| &questions[at].conditions).cloned());
-            let mut problem = self.solver.problem(&conditions);
-            let mut results = Vec::new();
+            let (mut problem, positions, conditions) = (self.solver.problem(&conditions), &positions, &conditions[..]);
             for &at in *batch {
                 let own: Vec<usize> = (next..).take(questions[at].conditions.len()).collect();
                 next += own.len();
-                let given = upstream[at]
-                    .iter()
-                    .filter_map(|target| positions.guarantees.get(target))
-                    .flatten()
-                    .copied()
-                    .collect();
-                results.push((
-                    at,
-                    conclude(
-                        at,
-                        &mut Inquiry {
-                            problem: &mut problem,
-                            own,
-                            given,
-                            positions: &positions,
-                            conditions: &conditions,
-                        },
-                    ),
-                ));
+                let guarantees = upstream[at].iter().filter_map(|target| positions.guarantees.get(target));
+                let given = guarantees.flatten().copied().collect();
+                work(at, &mut Inquiry { problem: &mut problem, own, given, positions, conditions });
             }
-            results
-        };
-        let mut results: Vec<(usize, T)> = batches.par_iter().flat_map_iter(answer).collect();
-        results.sort_by_key(|(at, _)| *at);
-        results.into_iter().map(|(_, result)| result).collect()
+        });
     }
 }

@@ -13,8 +13,10 @@ mod schedule;
 mod shape;
 mod wanted;
 
-pub use conflicts::{Conflict, Conflicts, Kind, conflicts};
+pub(crate) use conflicts::Conflicts;
+pub use conflicts::{Conflict, Kind};
 pub(crate) use inquiry::Question;
+pub(crate) use rulebook::statements;
 pub use rulebook::{Duty, Place, Rulebook};
 pub use schedule::Schedule;
 pub(crate) use shape::settled;

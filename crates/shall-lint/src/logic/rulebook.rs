@@ -107,7 +107,7 @@ pub struct Rulebook<'a> {
 }
 
 /// The statements that can be trusted, each with its requirement's position and its own.
-fn statements(specifications: &[Specification]) -> impl Iterator<Item = (usize, usize, &Statement)> {
+pub(crate) fn statements(specifications: &[Specification]) -> impl Iterator<Item = (usize, usize, &Statement)> {
     let trusted = specifications.iter().enumerate().filter(|(_, specification)| specification.suspect.is_none());
     trusted.flat_map(|(requirement, specification)| {
         specification.statements.iter().enumerate().map(move |(at, statement)| (requirement, at, statement))

@@ -257,3 +257,43 @@ impl<'a> Reader<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Flow, Module};
+
+    /// Whether `f(char *data)` steps back, where `%own` is `data`, `%other` is another pointer and `%n` is a number.
+    fn steps_back(step: &str) -> bool {
+        let lines = [
+            "define void @f(ptr noundef %data) {",
+            "  %data.addr = alloca ptr, align 8",
+            "  store ptr %data, ptr %data.addr, align 8",
+            "    #dbg_declare(ptr %data.addr, !1, !DIExpression(), !2)",
+            "  %own = load ptr, ptr %data.addr, align 8",
+            "  %other = load ptr, ptr @cursor, align 8",
+            "  %n = load i64, ptr @offset, align 8",
+            "  %idx.neg = sub i64 0, %n",
+            &format!("  %add.ptr = getelementptr inbounds {step}"),
+            "  ret void",
+            "}",
+            "!1 = !DILocalVariable(name: \"data\", arg: 1)",
+        ];
+        let module = Module::parse(lines.join("\n"));
+        Flow::of(&module, module.symbol("f").unwrap()).steps_back
+    }
+
+    #[test]
+    fn a_step_back_to_a_header_is_told_from_other_steps() {
+        for (source, step, expected) in [
+            ("data - n", "i8, ptr %own, i64 %idx.neg", true),
+            ("data - 8", "i8, ptr %own, i64 -8", true),
+            ("(struct head *)data - 1", "%struct.head, ptr %own, i64 -1", true),
+            ("data + n", "i8, ptr %own, i64 %n", false),
+            ("data - 1", "i8, ptr %own, i64 -1", false),
+            ("(int *)data - n", "i32, ptr %own, i64 %idx.neg", false),
+            ("cursor - n", "i8, ptr %other, i64 %idx.neg", false),
+        ] {
+            assert_eq!(steps_back(step), expected, "{source}");
+        }
+    }
+}

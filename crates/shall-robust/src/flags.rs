@@ -57,6 +57,15 @@ pub fn given(words: &[String]) -> Vec<String> {
     select(words, Path::new("."), |word| word != "-c" && !OWN.iter().any(|own| word.starts_with(own)))
 }
 
+/// Takes every `-x` out of the flags, and gives the language of the last, which is the one that a compiler follows.
+pub fn take_language(flags: &mut Vec<String>) -> Option<String> {
+    let mut language = None;
+    while let Some(at) = flags.windows(2).position(|pair| pair[0] == "-x") {
+        language = flags.drain(at..at + 2).next_back();
+    }
+    language
+}
+
 /// The database that is named, or else the nearest one in a folder above the file or in its `build`.
 fn database(named: Option<&Path>, file: &Path) -> Option<PathBuf> {
     match named {
@@ -96,7 +105,7 @@ pub fn recorded(named: Option<&Path>, file: &Path) -> Result<Vec<String>, Diagno
 
 #[cfg(test)]
 mod tests {
-    use super::{given, recorded};
+    use super::{given, recorded, take_language};
 
     #[test]
     fn a_cross_build_gives_only_its_portable_flags() {
@@ -109,6 +118,13 @@ mod tests {
         std::fs::write(root.join("build/compile_commands.json"), database).unwrap();
         let include = root.join("build/my inc").display().to_string();
         assert_eq!(recorded(None, &root.join("a.c")).unwrap(), ["-I", &include, "-D", "N=3", "-std=c11"]);
+    }
+
+    #[test]
+    fn the_last_language_counts_and_none_is_left_among_the_flags() {
+        let mut flags = given(&["-x", "c", "-DX", "-xc++"].map(String::from));
+        assert_eq!(take_language(&mut flags).as_deref(), Some("c++"));
+        assert_eq!(flags, ["-D", "X"]);
     }
 
     #[test]

@@ -20,12 +20,11 @@ pub(crate) fn source_name(statement: &Statement) -> String {
 impl Knowledge {
     /// A function as the index has it. For one that the index lacks, such as one from a macro, Clang's view stands in.
     fn entry(&self, unit: &Unit, function: &Function) -> Entry {
-        let file = unit.files.iter().find(|file| *file.shown == *function.location.file);
-        let name = file.and_then(|file| self.repository.name_of(&file.path)).unwrap_or_default();
-        self.index.function_at(&name, function.location.line).ok().flatten().unwrap_or_else(|| {
-            let lines = file.into_iter().flat_map(|file| file.text.lines()).take(function.last_line as usize);
-            let text: Vec<_> = lines.skip(function.location.line.saturating_sub(1) as usize).collect();
-            Entry::function(&function.name, &name, &function.comment, &text.join("\n"))
+        let name =
+            unit.file_at(&function.location).and_then(|file| self.repository.name_of(&file.path)).unwrap_or_default();
+        let indexed = self.index.function_at(&name, function.location.line).ok().flatten();
+        indexed.unwrap_or_else(|| {
+            Entry::function(&function.name, &name, &function.comment, &unit.lines_of(function).join("\n"))
         })
     }
 

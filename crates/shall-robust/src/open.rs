@@ -8,7 +8,7 @@ use crate::outcome::{Framework, Language, SourceFile, Stub, Unit};
 use crate::plan::Plan;
 use crate::search::harness;
 use crate::session::{Bench, Request};
-use crate::test::identifier;
+use crate::test::{free_name, identifier};
 use crate::unit::{Group, is_header, read_source};
 use crate::workshop::Workshop;
 
@@ -22,7 +22,7 @@ fn group(request: &Request, shop: &Workshop, path: &Path) -> Result<Group, Diagn
         crate::flags::given(&request.flags),
     ]
     .concat();
-    let chosen = flags.iter().position(|flag| flag == "-x").map(|at| flags.drain(at..at + 2).collect::<String>());
+    let chosen = crate::flags::take_language(&mut flags);
     let ending = path.extension().and_then(|ending| ending.to_str()).unwrap_or_default();
     let is_cpp = match (chosen, ending) {
         (Some(chosen), _) => chosen.contains("++"),
@@ -119,11 +119,7 @@ pub fn bench(
         ));
     }
     let first = identifier(&files[0].path.file_stem().unwrap_or_default().to_string_lossy());
-    let name = [first.clone()]
-        .into_iter()
-        .chain((2..).map(|count| format!("{first}_{count}")))
-        .find(|name| !taken.contains(&name.as_str()))
-        .unwrap_or(first);
+    let name = free_name(&first, &|name| taken.contains(&name));
     let stubs =
         plan.stubs.iter().map(|stub| Stub { name: stub.name.clone(), signature: stub.signature.clone() }).collect();
     let unit = Unit {

@@ -59,6 +59,18 @@ pub struct Function {
     pub unharnessed: Option<String>,
 }
 
+impl Function {
+    /// Whether a place lies in it.
+    pub(crate) fn contains(&self, place: &Location) -> bool {
+        self.location.file == place.file && (self.location.line..=self.last_line).contains(&place.line)
+    }
+}
+
+/// A name without its namespaces and classes.
+pub(crate) fn unqualified(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
 /// A callee that the suite stands in for.
 #[derive(Clone, Debug)]
 pub struct Stub {
@@ -85,6 +97,25 @@ pub struct Unit {
     pub functions: Vec<Function>,
     /// Its stubs.
     pub stubs: Vec<Stub>,
+}
+
+impl Unit {
+    /// The file that a place lies in.
+    pub(crate) fn file_at(&self, place: &Location) -> Option<&SourceFile> {
+        self.files.iter().find(|file| *file.shown == *place.file)
+    }
+
+    /// The source of a function, from the line of its name on.
+    pub(crate) fn lines_of(&self, function: &Function) -> Vec<&str> {
+        let text = self.file_at(&function.location).map_or("", |file| file.text.as_str());
+        text.lines().take(function.last_line as usize).skip(function.location.line.saturating_sub(1) as usize).collect()
+    }
+
+    /// The names of its functions and stubs, without their namespaces and classes.
+    pub(crate) fn short_names(&self) -> impl Iterator<Item = &str> {
+        let functions = self.functions.iter().map(|function| &function.name);
+        functions.chain(self.stubs.iter().map(|stub| &stub.name)).map(|name| unqualified(name))
+    }
 }
 
 /// A fault, as a sanitizer or the suite's own watch tells it.
@@ -124,6 +155,13 @@ pub struct SetAside {
     pub function: String,
     /// Why it is no finding.
     pub reason: &'static str,
+}
+
+impl SetAside {
+    /// What is left of a finding whose test a person has rejected.
+    pub(crate) fn rejected(Finding { location, function, .. }: Finding) -> Self {
+        Self { location, function, reason: "its test was rejected" }
+    }
 }
 
 /// So many of so many.

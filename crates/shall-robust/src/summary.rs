@@ -5,16 +5,13 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use shall_core::Severity;
+use shall_project::counted;
 
 use crate::outcome::{Condition, Count, FileCoverage, Function, Outcome, TestRun, Totals, Verdict};
 use crate::test::{Basis, Category};
 
 /// How many items of a list the text shows, unless it is to show all.
 const FEW: usize = 12;
-
-fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
 
 impl Outcome {
     fn functions(&self) -> impl Iterator<Item = &Function> {
@@ -70,8 +67,7 @@ impl Outcome {
     fn findings_text(&self) -> String {
         let mut text = String::new();
         for finding in &self.findings {
-            let file =
-                self.units.iter().flat_map(|unit| &unit.files).find(|file| *file.shown == *finding.location.file);
+            let file = self.units.iter().find_map(|unit| unit.file_at(&finding.location));
             let line = file
                 .and_then(|file| file.text.lines().nth(finding.location.line.saturating_sub(1) as usize))
                 .unwrap_or_default();

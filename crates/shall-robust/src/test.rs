@@ -125,6 +125,22 @@ pub struct Test {
 }
 
 impl Test {
+    /// A test of a unit with no statements, from which those are made that never enter a suite.
+    pub(crate) fn empty(name: &str, unit: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            unit: unit.to_owned(),
+            function: String::new(),
+            category: Category::EquivalenceClass,
+            origin: Origin::Rule,
+            basis: Basis::Recorded,
+            notes: Vec::new(),
+            helpers: String::new(),
+            body: String::new(),
+            call: None,
+        }
+    }
+
     /// The name of a test with these `inputs`, which may be any text that tells it from others.
     pub fn name_for(function: &str, category: Category, inputs: &str) -> String {
         let digest = Sha256::digest(format!("{function}\n{inputs}"));
@@ -140,6 +156,16 @@ pub(crate) fn identifier(text: &str) -> String {
         name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => name,
         name => format!("n{name}"),
     }
+}
+
+/// `first` if it is free, or else the first of `first_2`, `first_3` and so on that is.
+pub(crate) fn free_name(first: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
+    let (mut name, mut count) = (first.to_owned(), 1);
+    while is_taken(&name) {
+        count += 1;
+        name = format!("{first}_{count}");
+    }
+    name
 }
 
 #[cfg(test)]

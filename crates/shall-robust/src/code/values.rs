@@ -8,7 +8,7 @@ use crate::outcome::Language;
 use crate::plan::slot::Slot;
 use crate::plan::{Buffer, Fresh, Making, Member, Plan, Shape};
 use crate::search::case::Value;
-use crate::test::identifier;
+use crate::test::{free_name, identifier};
 
 /// The variables of a test so far.
 #[derive(Default)]
@@ -48,9 +48,7 @@ impl<'a> Writer<'a> {
             Some(_) => identifier(wanted),
         };
         let first = if self.plan.taken.contains(&first) { format!("the_{first}") } else { first };
-        let mut names = [first.clone()].into_iter().chain((2..).map(|count| format!("{first}_{count}")));
-        let name =
-            names.find(|name| !self.plan.taken.contains(name) && !self.scope.names.contains(name)).unwrap_or(first);
+        let name = free_name(&first, &|name| self.plan.taken.contains(name) || self.scope.names.contains(name));
         self.scope.names.insert(name.clone());
         name
     }

@@ -65,7 +65,7 @@ pub fn mentions(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The node that is attached to a line as `!dbg`.
-pub fn attached(line: &str) -> Option<u32> {
+fn attached(line: &str) -> Option<u32> {
     name_at(line.rsplit_once("!dbg !")?.1).0.parse().ok()
 }
 

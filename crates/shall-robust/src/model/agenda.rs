@@ -35,9 +35,7 @@ pub(super) fn gaps(function: &Function, coverage: &Coverage) -> Vec<String> {
 
 /// The categories that can apply to a function.
 fn categories(unit: &Unit, function: &Function) -> Vec<Category> {
-    let file = unit.files.iter().find(|file| *file.shown == *function.location.file);
-    let lines = file.into_iter().flat_map(|file| file.text.lines()).take(function.last_line as usize);
-    let mut names = lines.skip(function.location.line.saturating_sub(1) as usize).flat_map(identifiers);
+    let mut names = unit.lines_of(function).into_iter().flat_map(identifiers);
     let allocates = names.any(|name| name == "new" || says(name, "allocates"));
     let (has_inputs, has_stubs) = (!function.parameters.is_empty(), !function.stubs.is_empty());
     let has_other =

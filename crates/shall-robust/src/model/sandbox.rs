@@ -10,7 +10,7 @@ use shall_core::{Diagnostic, Location};
 use crate::Session;
 use crate::outcome::{TestRun, Unit, Verdict};
 use crate::review::Item;
-use crate::test::{Basis, Category, Origin, Test};
+use crate::test::{Basis, Test};
 
 const PROGRAM: &str = "bwrap";
 const ISOLATION: &str =
@@ -140,15 +140,9 @@ impl Confinement {
 
 fn empty_test(unit: &Unit) -> Test {
     Test {
-        name: format!("test_sandbox_{}", unit.name),
-        unit: unit.name.clone(),
         function: unit.functions.first().map(|function| function.name.clone()).unwrap_or_default(),
-        category: Category::EquivalenceClass,
-        origin: Origin::Rule,
         basis: Basis::NoFault,
-        notes: Vec::new(),
-        helpers: String::new(),
         body: "SHALL_CHECK_INT(1, 1);\n".to_owned(),
-        call: None,
+        ..Test::empty(&format!("test_sandbox_{}", unit.name), &unit.name)
     }
 }

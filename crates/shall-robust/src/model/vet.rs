@@ -6,6 +6,7 @@ use shall_index::code_tokens;
 
 use super::agenda::Task;
 use crate::knowledge::source_name;
+use crate::outcome::unqualified;
 use crate::test::{Basis, Origin, Test};
 
 const CHECK: &str = "SHALL_CHECK_";
@@ -150,17 +151,10 @@ fn basis(source: &str, expected: &[String], task: &Task) -> Option<(String, Stri
 
 pub(super) fn vet(draft: &Draft, task: &Task, model: &str) -> Result<Vetted, String> {
     let (unit, function) = (task.unit, task.function);
-    let bare = |name: &str| name.rsplit("::").next().unwrap_or_default().to_owned();
-    let is_own = |word: &str| {
-        unit.functions
-            .iter()
-            .map(|own| &own.name)
-            .chain(unit.stubs.iter().map(|stub| &stub.name))
-            .any(|name| bare(name) == word)
-    };
+    let is_own = |word: &str| unit.short_names().any(|name| name == word);
     let (mut lines, handler) = (statements(&draft.code, is_own)?, statements(&draft.handler, is_own)?);
-    let name = bare(&function.name).trim_start_matches('~').to_owned();
-    let call = lines.iter().position(|line| name.starts_with("operator") || words(line).contains(&name.as_str()));
+    let name = unqualified(&function.name).trim_start_matches('~');
+    let call = lines.iter().position(|line| name.starts_with("operator") || words(line).contains(&name));
     let call = call.ok_or_else(|| format!("the test does not call {name}"))?;
     let checks = lines[call..].iter().filter(|line| line.starts_with(CHECK)).map(|check| sides(check));
     let telling = checks.filter(|(expected, actual)| expected != actual && !is_constant(actual));

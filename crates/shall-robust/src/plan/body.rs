@@ -7,17 +7,16 @@ use super::leaves::{Leaf, LeafKind, has_pointers, leaves};
 use super::pairs::{Spot, lengths};
 use super::shaper::{Context, Shaped, Shaper};
 use super::slot::{Role, Slot};
+use super::stubs::plain_code;
 use super::survey::Survey;
 use super::{Action, Deed, StubPlan};
 use crate::ir::types::{Class, Kind, Number, Type, methods};
 use crate::ir::{Node, Symbol};
 use crate::outcome::Language;
-use crate::test::identifier;
+use crate::test::{free_name, identifier};
 use crate::unit::callable::{Callable, Role as Kinship};
 use crate::unit::contract::Rule;
 use crate::unit::words::{says, words};
-
-use super::stubs::plain_code;
 
 const SCRIPT_LENGTH: usize = 8;
 const MOST_OUTPUTS: usize = 24;
@@ -50,13 +49,8 @@ fn is_clock(name: &str, result: &Number, parameters: &[Spot]) -> bool {
 
 impl<'a> Body<'a> {
     pub fn new(context: &'a Context<'a>, wanted: &str) -> Self {
-        let taken = |name: &String| context.stubs.borrow().plans.iter().any(|known| known.name == *name);
-        let first = identifier(wanted.trim_start_matches('_'));
-        let name = [first.clone()]
-            .into_iter()
-            .chain((2..).map(|count| format!("{first}_{count}")))
-            .find(|name| !taken(name))
-            .unwrap_or(first);
+        let is_taken = |name: &str| context.stubs.borrow().plans.iter().any(|known| known.name == name);
+        let name = free_name(&identifier(wanted.trim_start_matches('_')), &is_taken);
         let script = format!("&shall_script_{name}");
         let shaper = Shaper::new(context, Survey::landmarks(context.survey.flows.values()));
         Self {

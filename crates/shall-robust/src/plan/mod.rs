@@ -7,10 +7,13 @@ mod body;
 mod calls;
 mod classes;
 mod leaves;
+mod members;
 mod objects;
 mod order;
 mod pairs;
 mod places;
+mod probes;
+mod relations;
 mod shaper;
 pub mod slot;
 mod stubs;
@@ -291,9 +294,7 @@ impl Action {
 impl Plan {
     /// The function that a line lies in.
     pub fn function_at(&self, place: &shall_core::Location) -> Option<usize> {
-        self.functions.iter().rposition(|function| {
-            function.location.file == place.file && (function.location.line..=function.last_line).contains(&place.line)
-        })
+        self.functions.iter().rposition(|function| function.contains(place))
     }
 
     pub fn of(unit: &Compiled) -> Self {
@@ -316,7 +317,7 @@ impl Plan {
         calls::add(&context, &mut plan);
         places::add(&context, &mut plan);
         stubs::add_scripts(&context, &mut plan);
-        order::relate(&context, &mut plan);
+        relations::relate(&context, &mut plan);
         plan
     }
 }

@@ -81,18 +81,7 @@ impl Slot {
         });
         let limits: Vec<_> = limits.chain(rule.is_non_zero.then_some(("!=", 0.0))).collect();
         let (least, most) = number.range();
-        let mut slot = Self {
-            role,
-            number,
-            least,
-            most,
-            usual: 0,
-            is_field: false,
-            hints: Vec::new(),
-            boundaries: Vec::new(),
-            limits,
-            bytes: None,
-        };
+        let mut slot = Self { number, least, most, hints: Vec::new(), limits, ..Self::choice(role, 0, 0, 0) };
         let documented = slot.limits.iter().map(|(_, value)| *value);
         let (plain, marks): (Vec<u64>, Vec<u64>) = if slot.is_real() {
             let top = if slot.number.bits == 32 { f64::from(f32::MAX) } else { f64::MAX };

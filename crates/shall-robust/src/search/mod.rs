@@ -12,7 +12,7 @@ pub mod suspects;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -57,19 +57,20 @@ impl<'a> Search<'a> {
     }
 
     /// Works through `items` with a program for each worker, and keeps their order.
-    pub fn each<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&mut Replayer, &T) -> U + Sync) -> Vec<U> {
-        let share = |worker: usize| {
+    pub fn each<T: Sync, U: Send + Sync>(&self, items: &[T], work: impl Fn(&mut Replayer, &T) -> U + Sync) -> Vec<U> {
+        let results: Vec<OnceLock<U>> = items.iter().map(|_| OnceLock::new()).collect();
+        self.share_out(items.len(), &|replayer, at| {
+            results[at].get_or_init(|| work(replayer, &items[at]));
+        });
+        results.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
+    /// Deals the numbers below `count` to the workers in turn.
+    fn share_out(&self, count: usize, work: &(dyn Fn(&mut Replayer, usize) + Sync)) {
+        (0..WORKERS).into_par_iter().for_each(|worker| {
             let mut replayer = Replayer::new(self.plan, &self.harness.program);
-            items
-                .iter()
-                .skip(worker)
-                .step_by(WORKERS)
-                .map(|item| work(&mut replayer, item))
-                .collect::<Vec<_>>()
-                .into_iter()
-        };
-        let mut shares: Vec<_> = (0..WORKERS).into_par_iter().map(share).collect();
-        (0..items.len()).filter_map(|index| shares[index % WORKERS].next()).collect()
+            (worker..count).step_by(WORKERS).for_each(|at| work(&mut replayer, at));
+        });
     }
 
     fn try_all(&mut self, cases: &[(Case, Origin)], deadline: Instant) {

@@ -1,23 +1,23 @@
 //! The stages of a run, in order.
 
+mod coverage;
+
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use shall_core::{Diagnostic, Location};
 use shall_project::Progress;
 
 use crate::findings::findings;
-use crate::outcome::{
-    Count, Coverage, FileCoverage, Framework, Language, Outcome, SetAside, SourceFile, TestRun, Totals, Unit, Verdict,
-};
+use crate::outcome::{Framework, Language, Outcome, SetAside, TestRun, Unit, Verdict};
 use crate::plan::Plan;
 use crate::process::first_error;
 use crate::search::harness::{self, Harness};
+use crate::search::suspects::Suspect;
 use crate::search::{ROUNDS, Search};
-use crate::suite::coverage::{Covered, measure};
 use crate::suite::{existing, files, run, source};
-use crate::test::{Basis, Category, Origin, Test};
+use crate::test::Test;
 use crate::toolchain::Toolchain;
 use crate::unit::Group;
 use crate::unit::constants::Constants;
@@ -65,6 +65,21 @@ pub(crate) struct Bench {
     pub plan: Plan,
     pub constants: Constants,
     pub harness: Option<Harness>,
+}
+
+impl Bench {
+    fn place(&self) -> Location {
+        Location::file(self.unit.files[0].shown.as_str())
+    }
+}
+
+/// What the search has found in one unit.
+#[derive(Default)]
+struct Searched {
+    tests: Vec<Test>,
+    suspects: Vec<Suspect>,
+    /// The places of the faults that have an excuse, each with its reason.
+    excused: Vec<(Location, &'static str)>,
 }
 
 /// Compiled units, whose programs and profiles last as long as this does.
@@ -157,31 +172,38 @@ impl Session {
             .collect()
     }
 
-    /// Searches for the tests of one unit, runs them, and adds what that shows to the outcome.
-    fn test(&self, bench: &Bench, time: Duration, choices: &Choices, progress: &dyn Progress, outcome: &mut Outcome) {
-        let (plan, name, place) = (&bench.plan, &bench.unit.name, Location::file(bench.unit.files[0].shown.as_str()));
-        let (mut tests, mut suspects, mut excused) = (Vec::new(), Vec::new(), Vec::new());
-        if let Some(harness) = &bench.harness {
-            let mut search = Search::new(plan, harness);
-            progress.begin("searching", ROUNDS);
-            match search.run(&self.shop, self.request.seed, time, &|| progress.step()) {
-                Ok(true) => {}
-                Ok(false) => {
-                    let note = Diagnostic::note(
-                        "search-cut-short",
-                        &place,
-                        "the search was stopped at its time limit, so another run may give other tests",
-                    );
-                    outcome.diagnostics.push(note.help("give it longer with --search-time"));
-                }
-                Err(why) => outcome.diagnostics.push(trouble(&why)),
+    /// The tests and the suspects that the search finds in one unit.
+    fn search(
+        &self,
+        bench: &Bench,
+        time: Duration,
+        choices: &Choices,
+        progress: &dyn Progress,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Searched {
+        let Some(harness) = &bench.harness else { return Searched::default() };
+        let mut search = Search::new(&bench.plan, harness);
+        progress.begin("searching", ROUNDS);
+        match search.run(&self.shop, self.request.seed, time, &|| progress.step()) {
+            Ok(true) => {}
+            Ok(false) => {
+                let message = "the search was stopped at its time limit, so another run may give other tests";
+                let note = Diagnostic::note("search-cut-short", &bench.place(), message);
+                diagnostics.push(note.help("give it longer with --search-time"));
             }
-            progress.begin("reducing", 3);
-            tests = search.tests(name, choices.is_rejected);
-            progress.step();
-            (suspects, excused) = search.suspects(name);
-            progress.step();
+            Err(why) => diagnostics.push(trouble(&why)),
         }
+        progress.begin("reducing", 3);
+        let tests = search.tests(&bench.unit.name, choices.is_rejected);
+        progress.step();
+        let (suspects, excused) = search.suspects(&bench.unit.name);
+        progress.step();
+        Searched { tests, suspects, excused }
+    }
+
+    /// Runs what the search has found in one unit, with the kept tests, and adds what that shows to the outcome.
+    fn confirm(&self, bench: &Bench, searched: Searched, choices: &Choices, outcome: &mut Outcome) {
+        let (Searched { mut tests, suspects, excused }, plan, name) = (searched, &bench.plan, &bench.unit.name);
         let kept: Vec<_> = choices.kept.iter().filter(|test| test.unit == *name).collect();
         let mut names: BTreeSet<_> = suspects
             .iter()
@@ -197,7 +219,7 @@ impl Session {
         {
             outcome.diagnostics.push(Diagnostic::error(
                 "no-harness",
-                &place,
+                &bench.place(),
                 format!("the suite does not build: {}", first_error(why)),
             ));
         }
@@ -206,11 +228,7 @@ impl Session {
         let (found, mut aside) = findings(plan, &suspects, &runs);
         for (finding, run) in found {
             if (choices.is_rejected)(&run.test) {
-                aside.push(SetAside {
-                    location: finding.location,
-                    function: finding.function,
-                    reason: "its test was rejected",
-                });
+                aside.push(SetAside::rejected(finding));
             } else {
                 outcome.findings.push(finding);
                 own.push(run);
@@ -243,7 +261,8 @@ impl Session {
         let mut left = Duration::from_secs(self.request.seconds);
         for (index, bench) in self.benches.iter().enumerate() {
             let (share, start) = (left / (self.benches.len() - index) as u32, Instant::now());
-            self.test(bench, share, choices, progress, &mut outcome);
+            let searched = self.search(bench, share, choices, progress, &mut outcome.diagnostics);
+            self.confirm(bench, searched, choices, &mut outcome);
             left -= start.elapsed().min(share);
         }
         outcome.findings.sort_by(|one, other| one.location.cmp(&other.location));
@@ -280,114 +299,6 @@ impl Session {
             }
         }
         runs
-    }
-
-    /// The program of a test that does nothing, from which llvm-cov learns what there is to cover in a unit.
-    fn idle(&self, bench: &Bench) -> Option<PathBuf> {
-        let (function, notes, helpers, body) = Default::default();
-        let (name, unit) = ("test_nothing".into(), bench.unit.name.clone());
-        let test = Test {
-            name,
-            unit,
-            function,
-            category: Category::EquivalenceClass,
-            origin: Origin::Rule,
-            basis: Basis::Recorded,
-            notes,
-            helpers,
-            body,
-            call: None,
-        };
-        Some(self.run(&[test], &[]).pop()?.profile?.0)
-    }
-
-    /// The coverage of some runs. Every function counts, whether or not a test can call it.
-    pub fn coverage(&self, runs: &[&TestRun]) -> Result<Coverage, Diagnostic> {
-        let mut seen = BTreeSet::new();
-        let files: Vec<&SourceFile> =
-            self.benches.iter().flat_map(|bench| &bench.unit.files).filter(|file| seen.insert(&file.path)).collect();
-        let is_built = |bench: &&Bench| {
-            runs.iter()
-                .any(|run| run.test.unit == bench.unit.name && run.profile.is_some() && !run.test.body.is_empty())
-        };
-        let idle: Vec<_> =
-            self.benches.iter().filter(|bench| !is_built(bench)).filter_map(|bench| self.idle(bench)).collect();
-        let programs: BTreeSet<&Path> = runs
-            .iter()
-            .filter_map(|run| Some(run.profile.as_ref()?.0.as_path()))
-            .chain(idle.iter().map(PathBuf::as_path))
-            .collect();
-        let cut_at = |run: &TestRun| match &run.verdict {
-            Verdict::Faulted(fault) if fault.kind != "memory-leak" => {
-                Some(fault.frames.iter().map(|(_, place)| place.clone()).collect::<Vec<_>>())
-            }
-            _ => None,
-        };
-        let of = |is_whole: bool| {
-            let profiles = runs
-                .iter()
-                .filter(|run| !is_whole || cut_at(run).is_none())
-                .filter_map(|run| Some(run.profile.as_ref()?.1.as_path()));
-            measure(&self.shop, &files, &programs, &profiles.collect::<Vec<_>>()).map_err(|why| trouble(&why))
-        };
-        let (mut covered, cuts) = (of(false)?, runs.iter().filter_map(|run| cut_at(run)).flatten().collect::<Vec<_>>());
-        let function_at = |cut: &Location| {
-            self.benches.iter().enumerate().find_map(|(index, bench)| Some((index, bench.plan.function_at(cut)?)))
-        };
-        // The test that has come furthest in a function has run what lies before.
-        let is_last =
-            |cut: &&Location| !cuts.iter().any(|other| other.line > cut.line && function_at(other) == function_at(cut));
-        if !cuts.is_empty() {
-            for ((own, whole), file) in covered.iter_mut().zip(of(true)?).zip(&files) {
-                cuts.iter()
-                    .filter(|cut| *cut.file == *file.shown)
-                    .filter(is_last)
-                    .for_each(|cut| self.distrust(own, &whole, cut));
-            }
-        }
-        let finish =
-            |(own, file): (Covered, _)| if own.lines.is_empty() { self.unmeasured(file) } else { own.finish(file) };
-        let files = covered.into_iter().zip(files).map(finish).collect();
-        Ok(Coverage { files, has_mcdc: self.shop.toolchain.has_mcdc() })
-    }
-
-    /// A file of which llvm-cov says nothing. If it has functions, they must not look covered.
-    fn unmeasured(&self, file: &SourceFile) -> FileCoverage {
-        let functions = self
-            .benches
-            .iter()
-            .flat_map(|bench| &bench.unit.functions)
-            .filter(|function| *function.location.file == *file.shown);
-        let lines: Vec<_> =
-            functions.flat_map(|function| function.location.line..=function.last_line).map(|line| (line, 0)).collect();
-        let [statement, some] =
-            [lines.len(), lines.len().min(1)].map(|total| Count { covered: 0, total: total as u32 });
-        FileCoverage {
-            file: file.shown.clone(),
-            totals: Totals { statement, decision: some, mcdc: some },
-            lines,
-            conditions: Vec::new(),
-        }
-    }
-
-    /// llvm-cov takes it that a function runs to its end. So what follows a fault counts only if `whole` tests ran it.
-    fn distrust(&self, covered: &mut Covered, whole: &Covered, cut: &Location) {
-        let last = self
-            .benches
-            .iter()
-            .find_map(|bench| Some(bench.plan.functions[bench.plan.function_at(cut)?].last_line))
-            .unwrap_or(cut.line);
-        // The closing brace has no code of its own.
-        for (line, count) in covered.lines.iter_mut().filter(|(line, _)| (cut.line + 1..last).contains(line)) {
-            *count = whole.lines.get(line).copied().unwrap_or(0);
-        }
-        for (key, condition) in
-            covered.conditions.iter_mut().filter(|(_, condition)| (cut.line..=last).contains(&condition.start.0))
-        {
-            let sure = whole.conditions.get(key);
-            // Only the count of true is counted; that of false is worked out.
-            condition.was_false = sure.is_some_and(|sure| sure.was_false);
-        }
     }
 
     /// Builds and runs test files of the user's, with more `flags`. There is a run for each program.

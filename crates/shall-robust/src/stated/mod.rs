@@ -11,7 +11,7 @@ use self::claims::{Claim, Comparison, Names};
 use self::variant::Base;
 use crate::Session;
 use crate::knowledge::{Knowledge, source_name};
-use crate::outcome::{Fault, Finding, Function, Outcome, TestRun, Unit, Verdict};
+use crate::outcome::{Fault, Finding, Function, Outcome, SetAside, TestRun, Unit, Verdict, unqualified};
 use crate::review::Review;
 use crate::test::{Basis, Test};
 use crate::unit::constants::Constants;
@@ -89,24 +89,16 @@ fn probes<'a>(
     knowledge: &Knowledge,
     constants: &Constants,
 ) -> Vec<Probe<'a>> {
-    let bare = |name: &'_ str| name.rsplit("::").next().unwrap_or_default().to_owned();
-    let others: Vec<_> = unit
-        .functions
-        .iter()
-        .map(|other| &other.name)
-        .chain(unit.stubs.iter().map(|stub| &stub.name))
-        .map(|name| bare(name))
-        .filter(|name| *name != bare(&function.name))
-        .collect();
+    let own = unqualified(&function.name);
+    let others: Vec<_> = unit.short_names().filter(|name| *name != own).map(str::to_owned).collect();
     let names = Names {
         parameters: &function.parameters,
         others: &others,
-        is_constant: &|token| constants.value(&bare(token)).is_some(),
+        is_constant: &|token| constants.value(unqualified(token)).is_some(),
     };
     let mut statements = knowledge.statements(unit, function);
     // A helper may cite a requirement whose result it only contributes to.
-    statements
-        .retain(|one| one.requirement.is_none() || function.is_public || one.text.contains(&bare(&function.name)));
+    statements.retain(|one| one.requirement.is_none() || function.is_public || one.text.contains(own));
     let claims: Vec<_> = statements
         .iter()
         .flat_map(|one| names.claims(&one.text).into_iter().map(|claim| (source_name(one), claim)))
@@ -189,12 +181,7 @@ pub fn check_stated(
     let concluded: Vec<_> = all.iter().filter_map(|probe| probe.conclude(&runs)).collect();
     for (run, finding) in concluded {
         if review.is_rejected(&run.test) {
-            let reason = "its test was rejected";
-            outcome.set_aside.extend(finding.map(|Finding { location, function, .. }| crate::SetAside {
-                location,
-                function,
-                reason,
-            }));
+            outcome.set_aside.extend(finding.map(SetAside::rejected));
             continue;
         }
         outcome.findings.extend(finding);

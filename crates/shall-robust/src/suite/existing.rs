@@ -8,7 +8,7 @@ use super::run::execute;
 use crate::outcome::{Language, SourceFile, TestRun, Verdict};
 use crate::process::{first_error, tool};
 use crate::session::Bench;
-use crate::test::{Basis, Category, Origin, Test};
+use crate::test::{Basis, Test};
 use crate::unit::text::Text;
 use crate::unit::{Group, is_header, read_source, shown};
 use crate::workshop::Workshop;
@@ -19,6 +19,12 @@ const ASSERT: &str = "#include <stdio.h>\n#include <stdlib.h>\nvoid shall_assert
 
 fn language_of(path: &Path) -> Language {
     if path.extension().is_some_and(|ending| ending == "c") { Language::C } else { Language::Cpp }
+}
+
+/// Whether code names a file in quotes, from any folder, as a test does that includes a source.
+fn includes(code: &str, path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| ['"', '/'].iter().any(|before| code.contains(&format!("{before}{}\"", name.display()))))
 }
 
 /// Compiles a file into an object, with the flags of a unit but for a standard of the other language.
@@ -47,12 +53,7 @@ fn compile(shop: &Workshop, group: &Group, path: &Path, more: &[String], object:
 fn program(shop: &Workshop, benches: &[Bench], files: &[&SourceFile], flags: &[String]) -> Result<PathBuf, String> {
     let folder = shop.folder("existing");
     Workshop::write(&folder.join("assert.c"), ASSERT)?;
-    let is_included = |source: &SourceFile| {
-        source
-            .path
-            .file_name()
-            .is_some_and(|name| files.iter().any(|file| file.text.contains(&format!("{}\"", name.display()))))
-    };
+    let is_included = |source: &SourceFile| files.iter().any(|file| includes(&file.text, &source.path));
     let sources = benches.iter().flat_map(|bench| bench.group.sources.iter().map(|source| (&bench.group, source)));
     let sources = sources.filter(|(_, source)| !is_header(&source.path) && !is_included(source));
     let mut objects = vec![compile(shop, &benches[0].group, &folder.join("assert.c"), &[], folder.join("assert.o"))?];
@@ -109,25 +110,21 @@ pub fn run(
             .map_err(|error| failure(&error.to_string()))?;
         let last =
             ended.stdout.lines().chain(ended.stderr.lines()).rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-        let (function, notes, helpers, body) = Default::default();
-        let (name, unit, basis) =
-            (files[0].shown.clone(), benches[0].unit.name.clone(), Basis::Stated(files[0].shown.clone()));
+        let name = &files[0].shown;
         Ok(TestRun {
-            test: Test {
-                name,
-                unit,
-                function,
-                category: Category::EquivalenceClass,
-                origin: Origin::Rule,
-                basis,
-                notes,
-                helpers,
-                body,
-                call: None,
-            },
+            test: Test { basis: Basis::Stated(name.clone()), ..Test::empty(name, &benches[0].unit.name) },
             verdict: if ended.is_success { Verdict::Passed } else { Verdict::Failed(vec![(0, last.to_owned())]) },
             profile: profile.is_dir().then_some((program, profile)),
         })
     };
     programs.iter().filter(|files| !files.is_empty() && !benches.is_empty()).map(run).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_source_is_not_included_by_a_name_that_only_ends_like_its_own() {
+        let includes = |name: &str| super::includes(&format!("#include \"{name}\"\n"), "/src/ring.c".as_ref());
+        assert_eq!(["ring.c", "../src/ring.c", "string.c", "ring.h"].map(includes), [true, true, false, false]);
+    }
 }

@@ -56,10 +56,7 @@ fn frame(line: &str, unit: &Unit) -> Option<(String, Location)> {
     let path = Path::new(path).canonicalize().ok()?;
     let place =
         Location::file(unit.files.iter().find(|file| file.path == path)?.shown.as_str()).at(numbers.parse().ok()?);
-    let is_inside = |function: &&crate::outcome::Function| {
-        function.location.file == place.file && (function.location.line..=function.last_line).contains(&place.line)
-    };
-    Some((unit.functions.iter().rfind(is_inside)?.name.clone(), place))
+    Some((unit.functions.iter().rfind(|function| function.contains(&place))?.name.clone(), place))
 }
 
 /// The fault in what a test has printed to standard error.

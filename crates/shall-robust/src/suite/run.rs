@@ -20,7 +20,7 @@ use crate::workshop::Workshop;
 /// A test limits its own processor time. This is for one that gets around that.
 const TEST_LIMIT: Duration = Duration::from_secs(90);
 const MOST_OUTPUT: u64 = 1 << 20;
-pub const SUPPORT_SOURCES: [&str; 3] = ["shall_memory.c", "shall_stubs.c", "shall_runner.c"];
+const SUPPORT_SOURCES: [&str; 3] = ["shall_memory.c", "shall_stubs.c", "shall_runner.c"];
 
 /// Compiles the support code of the suite. The last object is for C++ only.
 pub fn build_support(shop: &Workshop, has_cpp: bool) -> Result<Vec<PathBuf>, String> {

@@ -57,7 +57,7 @@ impl Parser<'_> {
 
     pub(super) fn assignment(&mut self) -> Option<Expr> {
         self.attempt(|parser| {
-            let mentioned = parser.mentioned.len();
+            let (mentioned, assigned) = (parser.mentioned.len(), parser.assigned.len());
             let target = parser.conditional()?;
             let sign = parser
                 .peek(0)
@@ -65,6 +65,7 @@ impl Parser<'_> {
                 .and_then(|token| token.text.strip_suffix('='));
             let Some(sign) = sign else { return Some(target) };
             parser.at += 1;
+            (sign.is_empty() || parser.is_repeatable(assigned)).then_some(())?;
             parser.note_assignment(&target);
             if sign.is_empty() && parser.mentioned.len() > mentioned {
                 parser.mentioned.remove(mentioned);
@@ -111,12 +112,19 @@ impl Parser<'_> {
         None
     }
 
-    fn stepped(&mut self, target: Expr, sign: &str) -> Expr {
-        self.note_assignment(&target);
-        target.clone().assigned(target.with(Operator::Add, Expr::whole(if sign == "++" { 1 } else { -1 })))
+    /// Whether a target assigns nothing itself, given how many names had been assigned before it. `+=` and `++` are
+    /// written with their target twice.
+    fn is_repeatable(&self, assigned: usize) -> bool {
+        self.assigned.len() == assigned
+    }
+
+    fn stepped(&mut self, target: Expr, sign: &str, assigned: usize) -> Option<Expr> {
+        self.is_repeatable(assigned).then(|| self.note_assignment(&target))?;
+        Some(target.clone().assigned(target.with(Operator::Add, Expr::whole(if sign == "++" { 1 } else { -1 }))))
     }
 
     fn unary(&mut self) -> Option<Expr> {
+        let assigned = self.assigned.len();
         if let Some(to) = self.attempt(Self::cast) {
             return Some(Expr::Cast(to, self.attempt(Self::unary)?.into()));
         }
@@ -134,7 +142,7 @@ impl Parser<'_> {
             }
             "*" => Expr::Dereference(operand.into()),
             "+" => operand,
-            _ => self.stepped(operand, sign),
+            _ => self.stepped(operand, sign, assigned)?,
         })
     }
 
@@ -151,6 +159,7 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Option<Expr> {
+        let assigned = self.assigned.len();
         let mut expr = self.primary()?;
         for _ in 0..MAX_NESTING {
             let Some(sign) = ["(", "[", ".", "->", "++", "--"].into_iter().find(|sign| self.eat(sign)) else {
@@ -178,7 +187,9 @@ impl Parser<'_> {
                     (base, name) if ["Raw", "Phys"].contains(&&*name) => base.member(&name.to_lowercase()),
                     (base, name) => base.member(&name),
                 },
-                _ => self.stepped(expr, sign).with(Operator::Subtract, Expr::whole(if sign == "++" { 1 } else { -1 })),
+                _ => self
+                    .stepped(expr, sign, assigned)?
+                    .with(Operator::Subtract, Expr::whole(if sign == "++" { 1 } else { -1 })),
             };
         }
         None

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use shall_core::{Diagnostic, Location};
 
 use super::lexer::{Class, Token};
-use super::parser::Parser;
+use super::parser::{Parser, Waste};
 use super::preprocess::Unit;
 use crate::ir::{Argument, Block, Expr, Function, Name, Parameter, Takes, Type};
 
@@ -92,6 +92,7 @@ impl Reader<'_> {
     fn item(&mut self) {
         let parser = &mut self.parser;
         let (location, start) = (parser.location(), parser.at);
+        parser.waste = Waste::from(start);
         let opens_group = ["variables", "includes", "namespace", "extern"].iter().any(|word| parser.sees(0, word));
         let brace = (1..8)
             .take_while(|&ahead| !parser.sees(ahead, ";") && !parser.sees(ahead, "("))

@@ -10,6 +10,26 @@ use crate::ir::{Block, Expr, Handler, Kind, Loop, Name, Repeat, Type};
 /// The words by which a statement can end its function or loop.
 const LEAVING: [&str; 5] = ["return", "goto", "break", "continue", "throw"];
 const MAX_QUOTED_TOKENS: usize = 8;
+/// How many tokens of one definition may be read in vain: so many, and so many more for each token that was reached.
+const MAX_WASTE: (usize, usize) = (20_000, 16);
+
+/// What failed attempts have cost in one definition. Where they nest, it doubles with each level.
+#[derive(Default)]
+pub(super) struct Waste {
+    start: usize,
+    furthest: usize,
+    tokens: usize,
+}
+
+impl Waste {
+    pub(super) fn from(start: usize) -> Self {
+        Self { start, furthest: start, tokens: 0 }
+    }
+
+    fn is_bearable(&self) -> bool {
+        self.tokens <= MAX_WASTE.0 + MAX_WASTE.1 * (self.furthest - self.start)
+    }
+}
 
 pub(super) struct Parser<'a> {
     pub tokens: &'a [Token],
@@ -28,12 +48,13 @@ pub(super) struct Parser<'a> {
     /// The variables whose fields are signals.
     pub ports: FxHashSet<Name>,
     pub depth: usize,
+    pub waste: Waste,
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn new(tokens: &'a [Token], files: &'a [Location], is_capl: bool) -> Self {
-        let (types, unread, assigned, mentioned, variables, ports) = Default::default();
-        Self { tokens, files, at: 0, is_capl, types, unread, assigned, mentioned, variables, ports, depth: 0 }
+        let (types, unread, assigned, mentioned, variables, ports, waste) = Default::default();
+        Self { tokens, files, at: 0, is_capl, types, unread, assigned, mentioned, variables, ports, depth: 0, waste }
     }
 
     pub(super) fn peek(&self, ahead: usize) -> Option<&'a Token> {
@@ -76,9 +97,11 @@ impl<'a> Parser<'a> {
     pub(super) fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let start = self.at;
         self.depth += 1;
-        let parsed = if self.depth < MAX_NESTING { parse(self) } else { None };
+        let parsed = if self.depth < MAX_NESTING && self.waste.is_bearable() { parse(self) } else { None };
         self.depth -= 1;
         if parsed.is_none() {
+            self.waste.furthest = self.waste.furthest.max(self.at);
+            self.waste.tokens += self.at.saturating_sub(start);
             self.at = start;
         }
         parsed

@@ -59,9 +59,9 @@ fn converted(yaml: &Yaml) -> Value {
         Yaml::Array(items) => items.iter().map(converted).collect(),
         Yaml::Hash(entries) => {
             let mut map = Map::new();
-            for (key, value) in
-                entries.iter().map(|(key, value)| (crate::value::plain(&converted(key)), converted(value)))
-            {
+            // JSON has no key that is a list or a map, and the text of one doubles with each key inside it.
+            let named = entries.iter().filter(|(key, _)| !matches!(key, Yaml::Array(_) | Yaml::Hash(_)));
+            for (key, value) in named.map(|(key, value)| (crate::value::plain(&converted(key)), converted(value))) {
                 if key != "<<" {
                     map.insert(key, value);
                     continue;

@@ -16,6 +16,8 @@
 
 mod database;
 mod entry;
+#[doc(hidden)]
+pub mod fuzzing;
 mod lookup;
 mod prose;
 mod repository;

@@ -22,6 +22,8 @@ mod documents;
 mod files;
 mod filter;
 mod formal;
+#[doc(hidden)]
+pub mod fuzzing;
 mod gate;
 mod included;
 mod init;

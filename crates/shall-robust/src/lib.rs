@@ -16,6 +16,8 @@
 mod code;
 mod findings;
 mod flags;
+#[doc(hidden)]
+pub mod fuzzing;
 mod ir;
 mod knowledge;
 pub mod model;

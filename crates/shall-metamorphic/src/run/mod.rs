@@ -42,6 +42,9 @@ pub enum Target {
     Service(Service),
     /// A program that takes and gives JSON.
     Program(Program),
+    /// These answers in turn, whatever is asked. It is for the fuzz targets.
+    #[doc(hidden)]
+    Answers(Vec<serde_json::Value>),
 }
 
 /// What one call may take.

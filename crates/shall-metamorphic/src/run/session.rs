@@ -100,6 +100,10 @@ impl Session {
         let answer = Rc::new(match &mut self.target {
             Target::Service(service) => service.send(action, operation, credentials)?,
             Target::Program(program) => program.send(action, operation, credentials)?,
+            Target::Answers(bodies) => {
+                let body = bodies.get(self.calls % bodies.len().max(1)).cloned().unwrap_or_default();
+                Answer { status: 200, reception: Default::default(), body, headers: Vec::new() }
+            }
         });
         if operation.is_reading() || operation.listing.is_some() {
             self.answers.insert(action.key(), answer.clone());
@@ -165,6 +169,7 @@ impl Session {
         match &self.target {
             Target::Service(service) => service.command(action, operation, credentials),
             Target::Program(program) => program.command(action, operation, credentials),
+            Target::Answers(_) => String::new(),
         }
     }
 }

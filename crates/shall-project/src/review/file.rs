@@ -71,7 +71,7 @@ fn decision(subject: Subject, is_rejection: bool, table: Table) -> Result<Decisi
 }
 
 /// The decisions of a file, sorted. Any fault refuses the whole file, as a lost refusal could raise a verdict.
-pub(super) fn parse(source: &Source) -> Result<Vec<(Decision, Location)>, Diagnostic> {
+pub(crate) fn parse(source: &Source) -> Result<Vec<(Decision, Location)>, Diagnostic> {
     let text = source.text(&Options::default())?;
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let place = |offset: usize| source.location.at(line_ends.partition_point(|&end| end < offset) + 1);

@@ -14,6 +14,7 @@ mod record;
 pub use agenda::{Item, Topic};
 pub use choice::{Choice, Edit, Signature};
 pub use decision::{Decision, Kind, Subject, WHOLE};
+pub(crate) use file::parse as parse_decisions;
 pub use file::{REVIEW_FILE, lock_folder_of};
 pub use proposal::Proposal;
 pub(crate) use record::Review;

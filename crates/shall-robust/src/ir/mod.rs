@@ -172,7 +172,7 @@ impl Module {
 
 impl<'a> Node<'a> {
     pub fn kind(self) -> &'a str {
-        name_at(&self.text[1..]).0
+        name_at(self.text.strip_prefix('!').unwrap_or_default()).0
     }
 
     pub fn field(self, key: &str) -> Option<&'a str> {

@@ -38,7 +38,7 @@ fn fault(name: &str, decision: &Decision) -> Option<&'static str> {
 }
 
 /// Any fault refuses the whole file, as a run without it would drop approved tests.
-fn parse(source: &Source) -> Result<BTreeMap<String, Decision>, Diagnostic> {
+pub(crate) fn parse(source: &Source) -> Result<BTreeMap<String, Decision>, Diagnostic> {
     let text = source.text(&Options::default())?;
     let refuse = |offset: usize, message: String| {
         let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;

@@ -1,6 +1,6 @@
 //! What people have decided about tests, and what that does to the next run.
 
-mod file;
+pub(crate) mod file;
 mod last_run;
 
 use std::collections::BTreeMap;

@@ -24,7 +24,7 @@ const COMPARISONS: [(&str, &str); 6] = [
 
 /// A parameter compared with a constant, both as C writes them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Comparison {
+pub(crate) struct Comparison {
     pub parameter: String,
     pub operator: &'static str,
     pub operand: String,
@@ -38,7 +38,7 @@ impl std::fmt::Display for Comparison {
 
 /// A result, and when it is due.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Claim {
+pub(crate) struct Claim {
     pub value: String,
     /// The result is due if all comparisons of one of these hold.
     pub cases: Vec<Vec<Comparison>>,
@@ -47,7 +47,7 @@ pub(super) struct Claim {
 }
 
 /// The names that a sentence is read against.
-pub(super) struct Names<'a> {
+pub(crate) struct Names<'a> {
     pub parameters: &'a [String],
     /// The other functions, about which a sentence may be instead.
     pub others: &'a [String],
@@ -260,7 +260,7 @@ impl Names<'_> {
     }
 
     /// The claims of a comment or a requirement. What is returned "on success" or "otherwise" is no claim.
-    pub(super) fn claims(&self, text: &str) -> Vec<Claim> {
+    pub(crate) fn claims(&self, text: &str) -> Vec<Claim> {
         let (tokens, mut claims) = (tokens(&self.itemized(text)), Vec::new());
         for sentence in tokens.split(|token| matches!(token.as_str(), "." | "@" | "\\")) {
             let Some(verb) =

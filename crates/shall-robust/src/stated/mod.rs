@@ -2,7 +2,7 @@
 //!
 //! Each is a test of the suite with one argument changed, so that it just meets a stated condition.
 
-mod claims;
+pub(crate) mod claims;
 mod variant;
 
 use shall_core::Diagnostic;

@@ -2,7 +2,7 @@
 
 pub mod coverage;
 pub mod existing;
-mod fault;
+pub mod fault;
 pub mod files;
 pub mod run;
 pub mod source;

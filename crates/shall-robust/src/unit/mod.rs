@@ -246,6 +246,14 @@ pub fn variable_name(symbol: &str) -> Option<String> {
 }
 
 impl Compiled {
+    /// A module of which everything is taken to be declared in the group's first file.
+    pub fn of_one_file(group: Group, module: Module) -> Self {
+        let file = group.sources[0].clone();
+        let canonical = RefCell::new(module.all("DIFile").iter().map(|node| (node.id, file.path.clone())).collect());
+        let (constants, texts) = (Constants::of_macros(&file.text), vec![(file.path.clone(), Text::new(file.text))]);
+        Self { files: group.sources.clone(), group, module, texts, constants, canonical }
+    }
+
     fn path_of(&self, node: Node) -> Option<PathBuf> {
         let mut known = self.canonical.borrow_mut();
         let entry = known.entry(node.child("file")?.id);

@@ -19,6 +19,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use shall_core::Diagnostic;
+use shall_disk::shown;
 use shall_project::{Formal, Project};
 use shall_read::Source;
 use shall_verify::Coverage;
@@ -72,7 +73,7 @@ pub struct Answers<'a> {
 }
 
 fn load(path: &Path) -> Option<Source> {
-    std::fs::read(path).ok().map(|bytes| Source::new(&path.display().to_string(), bytes))
+    std::fs::read(path).ok().map(|bytes| Source::new(&shown(path), bytes))
 }
 
 impl Score {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use shall_core::{Diagnostic, Location};
+use shall_disk::shown;
 
 /// The version of the tables and of what the scanner puts into them. An older index is made anew.
 const VERSION: u32 = 1;
@@ -81,7 +82,7 @@ impl Database {
 }
 
 fn place_of(path: Option<&Path>) -> Location {
-    Location::file(path.map_or(crate::INDEX_FILE.to_owned(), |path| path.display().to_string()))
+    Location::file(path.map_or(crate::INDEX_FILE.to_owned(), shown))
 }
 
 /// Opens a database and fills it. A damaged or older index is made anew. Where the file cannot be used, the work is

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use shall_core::{Diagnostic, Location};
+use shall_disk::shown;
 use shall_read::{DOCUMENT_ENDINGS, Options, Role};
 use walkdir::{DirEntry, WalkDir};
 
@@ -80,7 +81,7 @@ fn stamp(metadata: &Metadata) -> Option<String> {
 }
 
 fn real(path: &Path) -> Result<PathBuf, Diagnostic> {
-    let place = Location::file(path.display().to_string());
+    let place = Location::file(shown(path));
     path.canonicalize()
         .map_err(|error| Diagnostic::error("missing-file", &place, format!("this cannot be opened: {error}")))
 }
@@ -113,7 +114,7 @@ impl Repository {
     pub(crate) fn files(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<File>, Diagnostic> {
         let root = real(&self.root)?;
         if !root.is_dir() {
-            let place = Location::file(self.root.display().to_string());
+            let place = Location::file(shown(&self.root));
             return Err(
                 Diagnostic::error("no-project", &place, "this is not a folder").help("give the repository's folder")
             );
@@ -127,7 +128,7 @@ impl Repository {
         let excess = self.most_files.filter(|&most| walk(&root).nth(most).is_some());
         diagnostics.extend(excess.map(|most| {
             let message = format!("this folder has more than {most} files, so it is not searched for requirements");
-            Diagnostic::note("not-indexed", &Location::file(self.root.display().to_string()), message)
+            Diagnostic::note("not-indexed", &Location::file(shown(&self.root)), message)
                 .help("name it with --repository, or name the requirements with --requirements")
         }));
         for entry in named.iter().chain(excess.is_none().then_some(&root)).flat_map(walk) {

@@ -1,11 +1,11 @@
 //! Answers on disk, one file to a request, so that a run can be repeated and an interrupted one resumed.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use shall_disk::Content;
 
 const VERSION: u32 = 1;
 
@@ -55,12 +55,8 @@ impl Cache {
     }
 
     pub(crate) fn put(&self, request: &str, completion: &Completion) {
-        let write = || -> io::Result<()> {
-            std::fs::create_dir_all(&self.folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            file.write_all(&serde_json::to_vec(&Entry { version: VERSION, completion: completion.clone() })?)?;
-            file.persist(self.path(request)).map(drop).map_err(|error| error.error)
-        };
+        let entry = Entry { version: VERSION, completion: completion.clone() };
+        let write = || shall_disk::write(&self.path(request), Content::Record, &serde_json::to_vec(&entry)?);
         if let Err(error) = write() {
             self.trouble.get_or_init(|| format!("answers cannot be stored in {}: {error}", self.folder.display()));
         }

@@ -1,7 +1,9 @@
 //! Which endpoints the user has allowed. A project's settings may be a stranger's, so they allow nothing.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
+
+use shall_disk::Content;
 
 use crate::Endpoint;
 
@@ -61,19 +63,18 @@ impl Consent {
     /// Adds an endpoint to the file, and gives the file's path.
     pub fn allow(&self, endpoint: &Endpoint) -> io::Result<PathBuf> {
         let file = self.file.clone().ok_or_else(|| io::Error::other("neither XDG_CONFIG_HOME nor HOME is set"))?;
-        let stored = self.stored();
+        let named = |error: io::Error| io::Error::other(format!("{}: {error}", file.display()));
+        let stored = if file.exists() { std::fs::read_to_string(&file).map_err(named)? } else { String::new() };
         if !stored.is_empty() && stored.trim_start_matches('\u{feff}').lines().next().map(str::trim) != Some(HEADER) {
             return Err(io::Error::other(format!("{} does not begin with `{HEADER}`", file.display())));
         }
         if stored.lines().all(|line| line.trim() != endpoint.to_string()) {
-            file.parent().map_or(Ok(()), std::fs::create_dir_all)?;
             let lead = match stored.chars().last() {
                 None => format!("{HEADER}\n"),
                 Some('\n') => String::new(),
                 Some(_) => "\n".to_owned(),
             };
-            let mut list = std::fs::File::options().create(true).append(true).open(&file)?;
-            list.write_all(format!("{lead}{endpoint}\n").as_bytes())?;
+            shall_disk::write(&file, Content::Text, format!("{stored}{lead}{endpoint}\n").as_bytes()).map_err(named)?;
         }
         Ok(file)
     }

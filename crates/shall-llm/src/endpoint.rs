@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ureq::http::Uri;
+use crate::http::Address;
 
 /// The variable whose key goes to whichever endpoint the user has named or allowed.
 pub const KEY_VARIABLE: &str = "SHALL_LLM_KEY";
@@ -21,23 +21,19 @@ pub struct Endpoint {
 impl Endpoint {
     /// Takes a server's address, the base of its API, or the full address of its chat completions.
     pub fn parse(url: &str) -> Result<Self, String> {
-        let unfit = || "an endpoint is an address such as http://localhost:11434 or https://host/v1".to_owned();
-        let uri: Uri = url.trim().parse().map_err(|_| unfit())?;
-        let scheme = uri.scheme_str().filter(|scheme| ["http", "https"].contains(scheme)).ok_or_else(unfit)?;
-        let authority = uri.authority().filter(|authority| !authority.host().is_empty()).ok_or_else(unfit)?;
-        if authority.as_str().contains('@') {
+        let unfit = "an endpoint is an address such as http://localhost:11434 or https://host/v1";
+        let address = Address::parse(url).ok_or(unfit)?;
+        if address.has_login() {
             return Err(format!("an endpoint's address holds no name or password; put the key in {KEY_VARIABLE}"));
         }
-        let host = authority.host().to_lowercase();
-        let path = uri.path().trim_end_matches('/');
+        let Address { origin, host, path, query } = address;
         let path = match path.strip_suffix(CHAT) {
             Some(base) => base,
             None if path.is_empty() && is_azure(&host) => "/openai/v1",
             None if path.is_empty() => "/v1",
-            None => path,
+            None => &path,
         };
-        let base = format!("{scheme}://{}{path}", authority.as_str().to_lowercase());
-        Ok(Self { base, host, query: uri.query().map(str::to_owned) })
+        Ok(Self { base: origin + path, host, query })
     }
 
     pub(crate) fn chat_url(&self) -> String {

@@ -20,6 +20,7 @@ mod client;
 mod consent;
 mod endpoint;
 mod failure;
+pub mod http;
 mod question;
 mod settings;
 mod transport;

@@ -1,12 +1,11 @@
 //! One request over HTTP: its retries, and the ways in which servers differ.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::HeaderMap;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::cache::Completion;
 use crate::{Endpoint, Failure, KEY_VARIABLE, Key, Settings};
@@ -63,18 +62,9 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
 
 impl Transport {
     pub(crate) fn new(endpoint: Endpoint, key: Option<Key>, settings: &Settings) -> Self {
-        #[allow(deprecated, reason = "the other provider takes minutes to build")]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        // A redirect would take the text to a host that nobody has allowed, and a proxy could read what is not encrypted.
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .max_redirects(0)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| endpoint.is_encrypted()))
-            .http_status_as_error(false)
-            .user_agent(concat!("shall/", env!("CARGO_PKG_VERSION")))
-            .timeout_global(Duration::try_from_secs_f64(settings.timeout).ok());
+        // A proxy could read what is not encrypted.
+        let proxy = ureq::Proxy::try_from_env().filter(|_| endpoint.is_encrypted());
+        let config = crate::http::agent(Duration::try_from_secs_f64(settings.timeout).ok()).proxy(proxy);
         let (retries, timeout) = (settings.retries, settings.timeout);
         Self { agent: config.build().new_agent(), endpoint, key, retries, timeout, state: Mutex::default() }
     }

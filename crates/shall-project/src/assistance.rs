@@ -1,14 +1,16 @@
 //! What a language model's work needs of a project: its settings, a place for its answers, and the proposals so far.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use shall_core::timeline::{Action, Call, Phase, Script, Step, Timeline, Void};
 use shall_core::{Diagnostic, Location};
+use shall_disk::Content;
 use shall_read::{Calls, Context, DOCUMENTATION_ENDINGS, Files, Source};
 
 use crate::rule_file::text_hash;
-use crate::{Kind, Project, Proposal, Request, Subject, bind, files, load, write_atomically};
+use crate::{Kind, Project, Proposal, Request, Subject, bind, files, load};
 
 /// The folder in a project for what can be made again.
 const SCRATCH: &str = ".shall";
@@ -32,6 +34,11 @@ struct Offer {
     text: Option<String>,
 }
 
+fn version_of(path: &Path) -> Option<u64> {
+    let bytes = std::fs::read(Some(path).filter(|path| path.is_file())?).ok()?;
+    serde_json::from_slice::<serde_json::Value>(&bytes).ok()?["version"].as_u64()
+}
+
 struct NoFiles;
 
 impl Files for NoFiles {
@@ -45,7 +52,7 @@ pub fn scratch_folder(project: &Path) -> PathBuf {
     let folder = project.join(SCRATCH);
     // Whoever writes there reports it if that cannot be done.
     if std::fs::create_dir(&folder).is_ok() {
-        let _ = std::fs::write(folder.join(".gitignore"), "*\n");
+        let _ = shall_disk::write(&folder.join(".gitignore"), Content::Record, b"*\n");
     }
     folder
 }
@@ -146,11 +153,11 @@ impl Project {
         };
         let stored = Stored { version: VERSION, proposals: new.iter().cloned().chain(kept).map(offer).collect() };
         let path = scratch_folder(folder).join(PROPOSALS);
-        let write = || -> std::io::Result<()> {
-            if path.is_symlink() {
-                std::fs::remove_file(&path)?;
+        let write = || match version_of(&path).filter(|&version| version > VERSION.into()) {
+            Some(newer) => {
+                Err(io::Error::other(format!("this file has version {newer}; this program writes {VERSION}")))
             }
-            write_atomically(&path, &serde_json::to_vec_pretty(&stored)?)
+            None => shall_disk::write(&path, Content::Record, &serde_json::to_vec_pretty(&stored)?),
         };
         write().map_err(|error| {
             let message = format!("the proposals cannot be kept for `shall review`: {error}");

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use shall_core::rule::{Condition, Names, parse_condition};
 use shall_core::{Diagnostic, Duration, Location, Lookup, Num, Quantity, SignalId, Signals, closest};
+use shall_disk::{ESCAPES, foreign};
 use shall_english::Term;
 use shall_read::{Calls, Options, Role, Source};
 use shall_verify::{Level, Settings};
@@ -32,6 +33,13 @@ impl Texts {
             Self::Several(texts) => texts,
         }
     }
+
+    fn list_mut(&mut self) -> &mut [String] {
+        match self {
+            Self::One(text) => std::slice::from_mut(text),
+            Self::Several(texts) => texts,
+        }
+    }
 }
 
 type Listed = Option<Spanned<Texts>>;
@@ -55,7 +63,7 @@ struct File {
     tests: Listed,
     links: Listed,
     rules: Listed,
-    review: Option<String>,
+    review: Option<Spanned<String>>,
     under_test: Listed,
     assume: Listed,
     r#where: Listed,
@@ -99,7 +107,8 @@ impl Config {
     pub(crate) fn parse(source: &Source) -> Result<Self, Diagnostic> {
         let mut config = Self { file: File::default(), text: source.text(&Options::default())?, adopted: Vec::new() };
         let refuse = |config: &Self, error: toml::de::Error| {
-            config.error(error.span().unwrap_or_default(), error.message().to_owned())
+            let help = ["escape", "unicode"].iter().any(|word| error.message().contains(word)).then(|| ESCAPES.into());
+            Diagnostic { help, ..config.error(error.span().unwrap_or_default(), error.message().to_owned()) }
         };
         // A later version may have other keys, so the version is looked at first.
         let table: toml::Table = toml::from_str(&config.text).map_err(|error| refuse(&config, error))?;
@@ -112,7 +121,25 @@ impl Config {
                 .help("install a newer shall"));
         }
         config.file = toml::from_str(&config.text).map_err(|error| refuse(&config, error))?;
-        Ok(config)
+        config.settle_paths().map(|()| config)
+    }
+
+    /// Gives each path `/` between its parts. A review file need not exist, so a slip in its path would otherwise lose
+    /// all decisions without a word.
+    fn settle_paths(&mut self) -> Result<(), Diagnostic> {
+        let File { requirements, signals, tests, links, rules, review, llm, .. } = &mut self.file;
+        let listed = [requirements, signals, tests, links, rules].into_iter().flatten();
+        let listed = listed.flat_map(|listed| listed.get_mut().list_mut());
+        let documentation = llm.iter_mut().flat_map(|llm| &mut llm.documentation);
+        for path in listed.chain(review.as_mut().map(Spanned::get_mut)).chain(documentation) {
+            *path = path.replace('\\', "/");
+        }
+        match self.file.review.as_ref().and_then(|path| Some((path.span(), foreign(path.get_ref())?))) {
+            Some((span, why)) => {
+                Err(self.error(span, "the review file cannot be reached by this path".to_owned()).help(why))
+            }
+            None => Ok(()),
+        }
     }
 
     fn place(&self, span: Range<usize>) -> Location {
@@ -145,7 +172,7 @@ impl Config {
     }
 
     pub(crate) fn review_file(&self) -> &str {
-        self.file.review.as_deref().unwrap_or(REVIEW_FILE)
+        self.file.review.as_ref().map_or(REVIEW_FILE, |path| path.get_ref())
     }
 
     /// The terms and calls that the file gives a meaning, with their names folded.

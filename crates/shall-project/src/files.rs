@@ -1,13 +1,13 @@
-//! The project's files on disk: finding them, naming them, reading and writing them.
+//! The project's files on disk: finding, naming and reading them.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 use shall_core::{Diagnostic, Location};
+use shall_disk::{foreign, shown};
 use shall_read::{Files, MAX_FILE_BYTES, Role, Source};
 use walkdir::{DirEntry, WalkDir};
 
@@ -50,7 +50,7 @@ pub(crate) fn display(path: &Path) -> String {
             }
             Component::RootDir if parts.is_empty() => parts.push(String::new()),
             Component::RootDir => {}
-            other => parts.push(other.as_os_str().to_string_lossy().into_owned()),
+            other => parts.push(shown(other.as_ref())),
         }
     }
     parts.join("/")
@@ -115,11 +115,9 @@ pub(crate) fn expand(
     }
     if !path.exists() {
         let location = if named_at.file.is_empty() { Location::file(display(given)) } else { named_at.clone() };
-        diagnostics.push(Diagnostic::error(
-            "missing-file",
-            &location,
-            format!("there is no file or folder `{}` for the {}", given.display(), role.key()),
-        ));
+        let message = format!("there is no file or folder `{}` for the {}", shown(given), role.key());
+        let help = foreign(&shown(given)).map(str::to_owned);
+        diagnostics.push(Diagnostic { help, ..Diagnostic::error("missing-file", &location, message) });
         return Vec::new();
     }
     vec![Input { name: display(given), path, is_named: true }]
@@ -139,13 +137,15 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
 impl Disk {
     /// The entry of a folder that has this name in any letter case, as on the system where the tests were written.
     fn any_case(&self, path: PathBuf) -> PathBuf {
-        if path.exists() {
+        // Where case does not count the file is found anyway, but reports need the name that it has on every system.
+        if cfg!(target_os = "linux") && path.exists() {
             return path;
         }
         let similar = || {
             let (folder, name) = (self.any_case(path.parent()?.to_owned()), path.file_name()?);
             let found = |names: &Vec<OsString>| {
-                names.iter().find(|one| one.eq_ignore_ascii_case(name)).map(|one| folder.join(one))
+                let exact = names.iter().find(|one| *one == name);
+                exact.or_else(|| names.iter().find(|one| one.eq_ignore_ascii_case(name))).map(|one| folder.join(one))
             };
             if let Some(names) = self.listings.read().ok()?.get(&folder) {
                 return found(names);
@@ -159,7 +159,9 @@ impl Disk {
 
     pub(crate) fn read(&self, name: &str, path: &Path) -> Result<Source, Diagnostic> {
         let refuse = |why| {
-            Diagnostic::error("unreadable-file", &Location::file(name), format!("this file cannot be read: {why}"))
+            let error =
+                Diagnostic::error("unreadable-file", &Location::file(name), format!("this file cannot be read: {why}"));
+            Diagnostic { help: foreign(name).map(str::to_owned), ..error }
         };
         self.open(name, path).map_err(refuse)
     }
@@ -202,12 +204,12 @@ impl Disk {
 
 impl Files for Disk {
     fn load(&self, from: &Location, path: &str) -> Result<Source, String> {
-        let relative = PathBuf::from(path.replace('\\', "/"));
+        let relative = path.replace('\\', "/");
         let beside = |file: &Path| file.parent().unwrap_or(Path::new("")).join(&relative);
         let including = self.path(&from.file).ok_or("the including file is unknown")?;
         let found = self.any_case(beside(&including));
         let name = display(&beside(Path::new(&*from.file)).with_file_name(found.file_name().unwrap_or_default()));
-        self.open(&name, &found)
+        self.open(&name, &found).map_err(|why| foreign(&relative).map_or(why, str::to_owned))
     }
 
     fn around(&self, from: &Location, marker: &str, ending: &str) -> Vec<Source> {
@@ -224,28 +226,4 @@ impl Files for Disk {
         let paths = entries.flatten().map(DirEntry::into_path).filter(|path| ends(path, ending));
         paths.filter_map(|path| self.load(from, up.join(path.strip_prefix(&root).ok()?).to_str()?).ok()).collect()
     }
-}
-
-/// Writes a file whole or not at all.
-pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    write_atomically_with(path, &|file| file.write_all(content))
-}
-
-/// The same for content that is made while it is written.
-pub fn write_atomically_with(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    // A device such as /dev/null must be written to, never replaced.
-    if std::fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return write(&mut std::fs::File::create(path)?);
-    }
-    let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Opened like any new file, so that it gets the usual permissions and not a temporary file's.
-    let mut file = tempfile::Builder::new().prefix(".shall").make_in(folder, |path| std::fs::File::create_new(path))?;
-    write(&mut file)?;
-    if let Ok(replaced) = std::fs::metadata(&path) {
-        // Some file systems have no permissions to set.
-        let _ = file.as_file().set_permissions(replaced.permissions());
-    }
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }

@@ -47,7 +47,6 @@ pub use call_guess::guess_call;
 pub use config::CONFIG_FILE;
 pub use digests::FileDigest;
 pub use documents::read_text;
-pub use files::{write_atomically, write_atomically_with};
 pub use filter::Filter;
 pub use formal::{Formal, Formalized, Origin};
 pub use gate::{Change, Comparison, Fault, Results, Snapshot, Stand, TestResult, Trend};

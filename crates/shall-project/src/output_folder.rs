@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 use shall_core::{Diagnostic, Location};
+use shall_disk::{Batch, Content};
 
-use crate::files::{display, write_atomically};
+use crate::files::display;
 
 /// The list of the files that were generated into a folder.
 pub const MANIFEST_FILE: &str = ".shall-generated";
+const VERSION: u32 = 1;
 const HEADER: &str =
     "# What `shall generate` wrote here: format, hash, name. A file that no longer fits its hash is yours.";
 
@@ -51,6 +53,15 @@ pub struct OutputFolder {
     manifest: BTreeMap<(String, String), String>,
 }
 
+/// What a run is about to do to a folder.
+#[derive(Default)]
+struct Plan {
+    batch: Batch,
+    fates: Vec<(String, Fate)>,
+    /// The hash that the manifest gets for each name.
+    recorded: BTreeMap<String, String>,
+}
+
 /// Line endings and a byte order mark are a checkout's or an editor's doing, and no edit.
 fn hash(content: &[u8]) -> String {
     let bytes: Vec<u8> = content
@@ -71,6 +82,13 @@ impl OutputFolder {
             return Err(error.help("--output takes the folder to write the tests into"));
         }
         let text = std::fs::read_to_string(path.join(MANIFEST_FILE)).unwrap_or_default();
+        // A list with no such line has version 1.
+        let version = text.lines().find_map(|line| line.strip_prefix("version ")?.parse::<u32>().ok());
+        if let Some(version) = version.filter(|&version| version > VERSION) {
+            let message = format!("this list has version {version}; this program reads version {VERSION}");
+            let error = Diagnostic::error("newer-format", &Location::file(display(&path.join(MANIFEST_FILE))), message);
+            return Err(error.help("install a newer shall, or give --output another folder"));
+        }
         let entry = |line: &str| {
             let [format, hash, name] = line.splitn(3, ' ').collect::<Vec<_>>().try_into().ok()?;
             // The manifest can say what to remove, so it must not reach beyond its folder.
@@ -95,8 +113,10 @@ impl OutputFolder {
 
     /// Whether a file is as some format generated it.
     fn is_untouched(&self, name: &str) -> bool {
-        self.hash_on_disk(name)
-            .is_some_and(|found| self.manifest.iter().any(|((_, other), hash)| other == name && *hash == found))
+        self.hash_on_disk(name).is_some_and(|found| {
+            self.recorded(name) == Some(&found)
+                || self.manifest.iter().any(|((_, other), hash)| other == name && *hash == found)
+        })
     }
 
     /// The files that the next [`write`](Self::write) replaces or removes, as full paths. Their tests must not count as
@@ -139,75 +159,84 @@ impl OutputFolder {
     }
 
     /// Writes the files and, if they are the whole suite, removes those of this format that are no longer among them. No
-    /// file that the user has written or edited is touched. Gives what became of each file.
+    /// file that the user has written or edited is touched, and none at all if one cannot be written. Gives what became
+    /// of each file.
     pub fn write(
         mut self,
         outputs: &[Output],
         is_whole: bool,
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Vec<(String, Fate)> {
-        let (mut fates, mut recorded) = (Vec::new(), BTreeMap::new());
+    ) -> Result<Vec<(String, Fate)>, Diagnostic> {
+        let mut plan = Plan::default();
         let names: Vec<_> = outputs.iter().map(|output| output.name).collect();
-        for output in outputs {
-            let (mut name, new) = (output.name.to_owned(), hash(output.content.as_bytes()));
-            if self.hash_on_disk(&name).is_some_and(|found| found != new) && !self.is_untouched(&name) {
-                let has_news = self.recorded(&name) != Some(&new);
-                let beside = (has_news && output.is_test).then(|| self.other_name(&name, &names));
-                let help = match &beside {
-                    Some(beside) => {
-                        format!("the new version is {beside}; merge the two, or delete yours and generate again")
-                    }
-                    None => "delete it and generate again to get the generated version".to_owned(),
-                };
-                let warning = Diagnostic::warning(
-                    "edited-file",
-                    &self.place(&name),
-                    "this file is not as it was generated, so it was left alone",
-                );
-                diagnostics.push(warning.help(help));
-                recorded.extend(self.recorded(&name).map(|old| (name.clone(), old.clone())));
-                fates.push((name, Fate::Kept));
-                let Some(beside) = beside else { continue };
-                name = beside;
-            }
-            let fate = if self.hash_on_disk(&name).as_ref() == Some(&new) { Fate::Unchanged } else { Fate::Written };
-            if let Some(Err(error)) =
-                (fate == Fate::Written).then(|| write_atomically(&self.path.join(&name), output.content.as_bytes()))
-            {
-                diagnostics.push(self.refuse(&name, &error));
-                recorded.extend(self.recorded(&name).map(|old| (name, old.clone())));
-                continue;
-            }
-            recorded.insert(name.clone(), new);
-            fates.push((name, fate));
-        }
-        let stale =
-            self.manifest.iter().filter(|((format, name), _)| format == self.format && !recorded.contains_key(name));
-        for ((_, name), old) in stale.filter(|((_, name), _)| self.hash_on_disk(name).is_some()).collect::<Vec<_>>() {
-            if self.manifest.keys().any(|(format, other)| format != self.format && other == name) {
-                continue;
-            }
-            if !is_whole {
-                recorded.insert(name.clone(), old.clone());
-            } else if !self.is_untouched(name) {
-                let message = "this file was generated and then edited; it is yours now, and is not kept up to date";
-                diagnostics.push(Diagnostic::warning("edited-file", &self.place(name), message));
-                fates.push((name.clone(), Fate::Kept));
-            } else if let Err(error) = std::fs::remove_file(self.path.join(name)) {
-                diagnostics.push(self.refuse(name, &error));
-                recorded.insert(name.clone(), old.clone());
-            } else {
-                fates.push((name.clone(), Fate::Removed));
-            }
-        }
+        outputs.iter().try_for_each(|output| self.plan_file(output, &names, &mut plan, diagnostics))?;
+        self.plan_stale(is_whole, &mut plan, diagnostics);
+        let Plan { mut batch, fates, recorded } = plan;
         self.manifest.retain(|(format, _), _| format != self.format);
         diagnostics.extend(self.other_formats());
         self.manifest.extend(recorded.into_iter().map(|(name, hash)| ((self.format.to_owned(), name), hash)));
         let lines: String =
             self.manifest.iter().map(|((format, name), hash)| format!("{format} {hash} {name}\n")).collect();
-        let written = write_atomically(&self.path.join(MANIFEST_FILE), format!("{HEADER}\n{lines}").as_bytes());
-        diagnostics.extend(written.err().map(|error| self.refuse(MANIFEST_FILE, &error)));
-        fates
+        let list = format!("{HEADER}\nversion {VERSION}\n{lines}");
+        let added = batch.add(&self.path.join(MANIFEST_FILE), Content::Record, list.as_bytes());
+        added.map_err(|error| self.refuse(MANIFEST_FILE, &error))?;
+        let refuse =
+            |(path, error): (PathBuf, _)| self.refuse(&path.file_name().unwrap_or_default().to_string_lossy(), &error);
+        batch.commit().map(|()| fates).map_err(refuse)
+    }
+
+    fn plan_file(
+        &self,
+        output: &Output,
+        taken: &[&str],
+        plan: &mut Plan,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let (mut name, new) = (output.name.to_owned(), hash(output.content.as_bytes()));
+        if self.hash_on_disk(&name).is_some_and(|found| found != new) && !self.is_untouched(&name) {
+            let has_news = self.recorded(&name) != Some(&new);
+            let beside = (has_news && output.is_test).then(|| self.other_name(&name, taken));
+            let help = match &beside {
+                Some(beside) => {
+                    format!("the new version is {beside}; merge the two, or delete yours and generate again")
+                }
+                None => "delete it and generate again to get the generated version".to_owned(),
+            };
+            let message = "this file is not as it was generated, so it was left alone";
+            diagnostics.push(Diagnostic::warning("edited-file", &self.place(&name), message).help(help));
+            plan.recorded.extend(self.recorded(&name).map(|old| (name.clone(), old.clone())));
+            plan.fates.push((name, Fate::Kept));
+            let Some(beside) = beside else { return Ok(()) };
+            name = beside;
+        }
+        let fate = if self.hash_on_disk(&name).as_ref() == Some(&new) { Fate::Unchanged } else { Fate::Written };
+        if fate == Fate::Written {
+            let added = plan.batch.add(&self.path.join(&name), Content::Text, output.content.as_bytes());
+            added.map_err(|error| self.refuse(&name, &error))?;
+        }
+        plan.recorded.insert(name.clone(), new);
+        plan.fates.push((name, fate));
+        Ok(())
+    }
+
+    /// Decides on the files of this format that are on disk and were not generated this time.
+    fn plan_stale(&self, is_whole: bool, plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) {
+        for ((_, name), old) in self.manifest.iter().filter(|((format, _), _)| format == self.format) {
+            let is_shared = || self.manifest.keys().any(|(format, other)| format != self.format && other == name);
+            if plan.recorded.contains_key(name) || self.hash_on_disk(name).is_none() || is_shared() {
+                continue;
+            }
+            if !is_whole {
+                plan.recorded.insert(name.clone(), old.clone());
+            } else if self.is_untouched(name) {
+                plan.batch.remove(self.path.join(name));
+                plan.fates.push((name.clone(), Fate::Removed));
+            } else {
+                let message = "this file was generated and then edited; it is yours now, and is not kept up to date";
+                diagnostics.push(Diagnostic::warning("edited-file", &self.place(name), message));
+                plan.fates.push((name.clone(), Fate::Kept));
+            }
+        }
     }
 
     fn other_formats(&self) -> Option<Diagnostic> {

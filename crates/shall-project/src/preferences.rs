@@ -26,7 +26,7 @@ impl Preferences {
             return Ok(Self::default());
         }
         let config = load::read_config(&Request { folder: folder.to_owned(), ..Request::default() }, &Disk::default())?;
-        let paths = config.paths(Role::Requirements).into_iter().map(|(path, _)| folder.join(path.replace('\\', "/")));
+        let paths = config.paths(Role::Requirements).into_iter().map(|(path, _)| folder.join(path));
         Ok(Self { requirements: paths.collect(), options: config.options(), llm: config.llm() })
     }
 }

@@ -60,7 +60,7 @@ impl Watch {
     fn look(&self) -> Stamps {
         let Request { folder, overrides, results, baseline, .. } = &self.request;
         let config = read_config(&self.request, &Disk::default()).unwrap_or_default();
-        let inside = |name: &str| folder.join(name.replace('\\', "/"));
+        let inside = |name: &str| folder.join(name);
         let mut paths = vec![inside(CONFIG_FILE), inside(config.review_file())];
         paths.extend(config.rule_files().into_iter().map(|(name, _)| inside(name)).chain(baseline.clone()));
         let mut roots: Vec<_> = results.iter().map(|path| (path.clone(), vec!["xml"])).collect();

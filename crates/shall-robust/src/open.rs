@@ -119,7 +119,7 @@ pub fn bench(
         ));
     }
     let first = identifier(&files[0].path.file_stem().unwrap_or_default().to_string_lossy());
-    let name = free_name(&first, &|name| taken.contains(&name));
+    let name = free_name(&first, &|name| taken.iter().any(|other| other.eq_ignore_ascii_case(name)));
     let stubs =
         plan.stubs.iter().map(|stub| Stub { name: stub.name.clone(), signature: stub.signature.clone() }).collect();
     let unit = Unit {

@@ -19,12 +19,14 @@ pub const TOOL_LIMIT: Duration = Duration::from_secs(900);
 /// Runs a program to its end or to `limit`, and reads at most `most` bytes of each of its outputs.
 pub fn run(command: &mut Command, limit: Duration, most: u64) -> io::Result<Ended> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    // An interrupt waits until the program is stopped, which could otherwise go on making files.
+    let busy = shall_disk::Busy::begin();
     let mut child = command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let start = Instant::now();
     let status = loop {
         match child.try_wait()? {
             Some(status) => break Some(status),
-            None if start.elapsed() > limit => {
+            None if start.elapsed() > limit || busy.is_interrupted() => {
                 child.kill()?;
                 child.wait()?;
                 break None;
@@ -34,6 +36,7 @@ pub fn run(command: &mut Command, limit: Duration, most: u64) -> io::Result<Ende
             }
         }
     };
+    drop(busy);
     let read = |mut file: std::fs::File| {
         let mut bytes = Vec::new();
         file.rewind()?;

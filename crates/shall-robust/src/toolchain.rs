@@ -45,6 +45,11 @@ fn missing(message: String) -> Diagnostic {
 impl Toolchain {
     /// The named Clang, or else the newest on the PATH that has all its parts.
     pub fn find(named: Option<&Path>) -> Result<Self, Diagnostic> {
+        if !cfg!(target_os = "linux") {
+            let message = "`shall robust` runs only under Linux, whose sanitizers and linker it needs";
+            let error = Diagnostic::error("linux-only", &Location::file("robust"), message);
+            return Err(error.help("run it in WSL or in a container; `shall robust-review` works here"));
+        }
         let is_clang =
             |name: &str| name == "clang" || name.strip_prefix("clang-").is_some_and(|n| n.parse::<u32>().is_ok());
         let candidates = named.map_or_else(|| on_path(is_clang), |path| vec![path.to_owned()]);

@@ -38,13 +38,13 @@ pub struct Workshop {
     pub toolchain: Toolchain,
     root: PathBuf,
     folders: AtomicUsize,
-    _removed_when_dropped: tempfile::TempDir,
+    _removed_when_dropped: shall_disk::Temporary,
 }
 
 impl Workshop {
     pub fn new(toolchain: Toolchain) -> Result<Self, String> {
         let failure = |error| format!("no temporary folder can be made: {error}");
-        let folder = tempfile::Builder::new().prefix("shall-robust").tempdir().map_err(failure)?;
+        let folder = shall_disk::Temporary::folder("shall-robust").map_err(failure)?;
         let root = folder.path().canonicalize().map_err(failure)?;
         let shop = Self { toolchain, root, folders: AtomicUsize::new(0), _removed_when_dropped: folder };
         SUPPORT.iter().chain(&SEARCH).try_for_each(|(name, text)| Self::write(&shop.support().join(name), text))?;
@@ -69,6 +69,7 @@ impl Workshop {
     }
 
     pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), String> {
+        let _busy = shall_disk::Busy::begin();
         let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
         folder
             .and_then(|()| std::fs::write(path, content))

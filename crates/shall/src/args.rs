@@ -241,6 +241,12 @@ fn fault() -> impl TypedValueParser<Value = Fault> {
     PossibleValuesParser::new(Fault::all().map(Fault::word)).try_map(|word| word.parse())
 }
 
+/// A command line split as a shell would. On Windows, `\` stands between folders and escapes nothing.
+pub fn words(command: &str) -> Result<Vec<String>, String> {
+    let command = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.to_owned() };
+    shell_words::split(&command).map_err(|error| error.to_string())
+}
+
 pub fn percent(text: &str) -> Result<f64, &'static str> {
     text.trim_end_matches(['%', ' '])
         .parse()

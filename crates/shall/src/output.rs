@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use shall_write::text::is_control;
+use shall_disk::{Content, Writing, shown};
+use shall_write::text::{clean, is_control};
 
 static IS_ABANDONED: AtomicBool = AtomicBool::new(false);
 
@@ -37,35 +38,42 @@ pub fn log(text: &str) {
     let _ = anstream::stderr().write_all(tamed(text, true).as_bytes());
 }
 
+/// Names an error on standard error.
+pub fn log_error(why: &str) {
+    log(&format!("error: {}\n", clean(why)));
+}
+
 /// Writes a report, with colour only on a terminal that wants it.
 pub fn deliver(text: &str, file: Option<&Path>) -> Result<(), String> {
     let text = tamed(text, true);
     match file {
-        Some(_) => deliver_bytes(anstream::adapter::strip_str(&text).to_string().as_bytes(), file),
-        None => print(anstream::stdout().lock(), text.as_bytes()),
+        Some(_) => deliver_bytes(anstream::adapter::strip_str(&text).to_string().as_bytes(), file, Content::Text),
+        None => print(anstream::stdout().lock(), &|stdout| stdout.write_all(text.as_bytes())),
     }
 }
 
 /// Writes a document as it is, except to a terminal.
-pub fn deliver_bytes(bytes: &[u8], file: Option<&Path>) -> Result<(), String> {
-    match file.is_none() && io::stdout().is_terminal() {
-        true => print(io::stdout().lock(), tamed(&String::from_utf8_lossy(bytes), false).as_bytes()),
-        false => deliver_with(file, &|writer| writer.write_all(bytes)),
-    }
+pub fn deliver_bytes(bytes: &[u8], file: Option<&Path>, content: Content) -> Result<(), String> {
+    let text = (file.is_none() && io::stdout().is_terminal()).then(|| String::from_utf8_lossy(bytes));
+    let text = text.as_deref().map(|text| tamed(text, false));
+    deliver_with(file, content, &|writer| writer.write_all(text.as_deref().map_or(bytes, str::as_bytes)))
 }
 
 /// Lets a document write itself. A file is written whole or not at all, in a folder that is made if need be.
-pub fn deliver_with(file: Option<&Path>, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
-    let Some(path) = file else {
-        let mut stdout = io::stdout().lock();
-        return explained(write(&mut stdout).and_then(|()| stdout.flush()), "standard output");
-    };
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    explained(folder.and_then(|()| shall_project::write_atomically_with(path, write)), &path.display().to_string())
+pub fn deliver_with(file: Option<&Path>, content: Content, write: Writing) -> Result<(), String> {
+    match file {
+        Some(path) => explained(shall_disk::write_with(path, content, write), &shown(path)),
+        None => print(io::stdout().lock(), write),
+    }
 }
 
-fn print(mut stdout: impl Write, bytes: &[u8]) -> Result<(), String> {
-    explained(stdout.write_all(bytes).and_then(|()| stdout.flush()), "standard output")
+fn print(mut stdout: impl Write, write: Writing) -> Result<(), String> {
+    printed(write(&mut stdout).and_then(|()| stdout.flush()))
+}
+
+/// What a write to standard output has come to.
+pub fn printed(result: io::Result<()>) -> Result<(), String> {
+    explained(result, "standard output")
 }
 
 /// A reader that has gone away is no error.

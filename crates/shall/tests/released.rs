@@ -1,13 +1,14 @@
 //! What has been released keeps working: the stored files in `files/released/`, and the interface listed there.
 #![allow(clippy::unwrap_used)]
 
-#[expect(dead_code, reason = "no file is written here")]
+#[expect(dead_code, reason = "no requirement is looked up here")]
 mod common;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use common::Folder;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/released");
 
@@ -34,6 +35,106 @@ fn stored_files_open_whole_and_mean_what_they_meant() {
         }
         assert_eq!(now["baseline"]["changes"], Value::Array(Vec::new()), "{project}");
         assert!(each(&now, "diagnostics", &["severity"]).iter().all(|severity| severity[0] == "note"), "{project}");
+    }
+}
+
+/// A copy of the first project, as a checkout with these line ends has it.
+fn first(line_end: &str) -> Folder {
+    fn copy(from: &Path, to: &Folder, below: &str, line_end: &str) {
+        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let name = format!("{below}{}", entry.file_name().display());
+            match std::fs::read_to_string(entry.path()) {
+                Ok(text) => to.write(&name, &text.replace("\r\n", "\n").replace('\n', line_end)),
+                Err(_) if entry.path().is_dir() => copy(&entry.path(), to, &format!("{name}/"), line_end),
+                Err(_) => drop(std::fs::copy(entry.path(), to.0.path().join(name)).unwrap()),
+            }
+        }
+    }
+    let folder = Folder::with(&[]);
+    copy(&Path::new(RELEASED).join("1"), &folder, "", line_end);
+    folder
+}
+
+fn column(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|entry| entry[field].clone()).collect()
+}
+
+const DERIVE: [&str; 6] = ["metamorphic", "derive", "--api", "service/api.yaml", "--no-llm", "--output"];
+
+#[test]
+fn what_each_command_has_stored_still_opens() {
+    for folder in ["\n", "\r\n"].map(first) {
+        let against_baseline = folder.json(&["check", "--no-llm", "--baseline", "baseline.json"]);
+        assert_eq!(against_baseline["baseline"]["changes"], json!([]));
+        let proposals = &folder.json(&["review", "--no-llm", "--show", "R-9"])["items"][0]["proposals"];
+        assert_eq!(column(proposals, "proposer"), json!(["small"]));
+
+        let mut command = folder.command(&["check", "--llm-limit", "0", "--format", "json"]);
+        let report = command.env("XDG_CONFIG_HOME", folder.0.path().join("user")).output().unwrap().stdout;
+        assert!(
+            String::from_utf8(report).is_ok_and(|text| text.contains("llm-limit") && !text.contains("llm-not-allowed"))
+        );
+
+        let suite = folder.json(&["robust-review", "suite"]);
+        assert_eq!(column(&suite["decisions"], "decision"), json!(["approved", "rejected", "refine"]));
+        assert_eq!(column(&suite["tests"], "result"), json!(["passed", "passed", "passed", "passed"]));
+
+        for (relations, api, count) in [("relations", "api.yaml", 3), ("unbound", "unbound/placeholders.json", 2)] {
+            let report = folder.json(&[
+                "metamorphic",
+                "check",
+                &format!("service/{relations}"),
+                "--api",
+                &format!("service/{api}"),
+            ]);
+            assert_eq!(column(&report["relations"], "check"), json!(vec!["ready"; count]));
+        }
+        // Only a file that the stored list shows to be unedited is removed.
+        folder.write("none.csv", "Key;Wording;Status\nN-1;It shall feel right.;Agreed\n");
+        for (command, count) in
+            [([&DERIVE[..], &["service/relations"]].concat(), 3), (vec!["generate", "-o", "generated"], 1)]
+        {
+            let report = folder.json(&[&command[..], &["--requirements", "none.csv"]].concat());
+            assert_eq!(column(&report["files"], "status"), json!(vec!["removed"; count]), "{report}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Clang"]
+fn a_stored_suite_is_replaced_and_its_decisions_hold() {
+    let folder = first("\n");
+    folder.write("suite/test_half.c", "");
+    assert!(folder.run(&["robust", "half.c", "--output", "suite", "--search-time", "0", "--no-llm"]).status.success());
+    let suite = std::fs::read_to_string(folder.0.path().join("suite/test_half.c")).unwrap();
+    assert!(suite.contains("test_half_boundary_06a55b") && !suite.contains("test_half_boundary_507eef"), "{suite}");
+}
+
+#[test]
+fn a_newer_version_of_each_format_is_named_and_left_alone() {
+    let check = &["check", "--no-llm", "--baseline", "baseline.json"][..];
+    let relation = "service/unbound/BRK-2-scaling-speed-braking_distance.rhai";
+    for (file, now, newer, command) in [
+        ("shall.toml", "version = 1", "version = 2", check),
+        ("decisions.toml", "version = 1", "version = 2", check),
+        ("hand.rules", "version 1", "version 2", check),
+        ("baseline.json", "\"schema\": 1", "\"schema\": 2", check),
+        ("generated/.shall-generated", "\nsteps", "\nversion 2\nsteps", &["generate", "--output", "generated"]),
+        ("suite/review.toml", "version = 1", "version = 2", &["robust-review", "suite", "--forget", "06a55b"]),
+        ("suite/.shall/tests.json", "\"version\":1", "\"version\":2", &["robust-review", "suite"]),
+        (relation, "relation 1", "relation 2", &["metamorphic", "export", "service/unbound"]),
+    ] {
+        let folder = first("\n");
+        let text = || std::fs::read_to_string(folder.0.path().join(file)).unwrap();
+        let changed = text().replacen(now, newer, 1);
+        folder.write(file, &changed);
+        let output = folder.run(command);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && ["version 2", "schema 2"].iter().any(|words| said.contains(words)),
+            "{file}: {said}"
+        );
+        assert_eq!(text(), changed);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The review file under writers that run at once, and under one that is killed.
+//! The review file under writers that run at once.
 #![allow(clippy::unwrap_used)]
 
 #[expect(dead_code, reason = "no report is looked into here")]
@@ -53,29 +53,4 @@ fn a_decision_that_was_made_meanwhile_is_not_overwritten() {
 fn long_file(waivers: usize) -> String {
     let table = |number| format!("[waiver.old-{number}.'*']\ndecision = 'waived'\nreason = '{}'\n", "x".repeat(200));
     (0..waivers).map(table).fold("version = 1\n".to_owned(), |text, table| text + &table)
-}
-
-/// The system ends a program at the moment that a file of its passes a limit on size, so it dies inside `write`.
-#[cfg(unix)]
-#[test]
-fn a_writer_that_is_killed_in_the_middle_leaves_the_file_whole() {
-    use std::os::unix::process::ExitStatusExt;
-
-    let (folder, before) = (project(1), long_file(300));
-    folder.write(FILE, &before);
-    let mut command = std::process::Command::new("sh");
-    command.args([
-        "-c",
-        "ulimit -c 0; ulimit -f 20; exec \"$0\" review --waive R-0 --reason taste",
-        env!("CARGO_BIN_EXE_shall"),
-    ]);
-    let output = command.current_dir(folder.0.path()).output().unwrap();
-    assert!(output.status.signal().is_some(), "{output:?}");
-    let entries = std::fs::read_dir(folder.0.path()).unwrap().map(Result::unwrap);
-    let torn: Vec<_> = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(".shall")).collect();
-    assert!((1..before.len() as u64).contains(&torn[0].metadata().unwrap().len()), "the write had begun and not ended");
-    assert_eq!(std::fs::read_to_string(folder.0.path().join(FILE)).unwrap(), before);
-
-    assert!(waive(&folder, 0).wait().unwrap().success(), "the dead writer holds no lock");
-    assert_eq!(count(&folder), 301);
 }

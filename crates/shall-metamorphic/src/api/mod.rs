@@ -4,21 +4,26 @@ mod document;
 mod openapi;
 mod roles;
 mod schema;
+mod theme;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 use shall_core::{Diagnostic, Location};
 
 pub(crate) use self::openapi::FORM;
 pub(crate) use self::roles::Role;
 pub(crate) use self::schema::{Kind, Schema};
+pub(crate) use self::theme::Theme;
 use crate::words::{self, Word, fold};
 
 /// The operations of a service or a program.
 #[derive(Debug, Default)]
 pub struct Api {
     pub(crate) operations: Vec<Operation>,
+    /// The first operation with each [`route`].
+    routes: FxHashMap<String, usize>,
     /// The path that the description puts before every operation's.
     pub(crate) base_path: String,
     pub(crate) location: Location,
@@ -39,6 +44,8 @@ pub(crate) struct Operation {
     pub is_secured: bool,
     /// Present if it answers with a list.
     pub listing: Option<Listing>,
+    /// Every sentence is held against it, so it is worked out once.
+    theme: OnceLock<Theme>,
 }
 
 #[derive(Debug, Default)]
@@ -73,6 +80,11 @@ pub(crate) struct Parameter {
 }
 
 impl Api {
+    fn new(operations: Vec<Operation>, base_path: String, location: Location) -> Self {
+        let routes = operations.iter().enumerate().rev().map(|(at, one)| (route(&one.method, &one.path), at)).collect();
+        Self { operations, routes, base_path, location }
+    }
+
     /// Reads OpenAPI 3, Swagger 2 or the description of a program, as JSON or YAML. `load` gives the text of a file
     /// that the description refers to, by its path from the description's folder. Nothing is fetched from a network.
     pub fn read(
@@ -97,7 +109,7 @@ impl Api {
     }
 
     pub(crate) fn at(&self, method: &str, path: &str) -> Option<usize> {
-        self.operations.iter().position(|one| one.method == method && outline(&one.path) == outline(path))
+        self.routes.get(&route(method, path)).copied()
     }
 
     /// Whether an operation is a POST whose result cannot be read again, as with a simulation or a quote.
@@ -105,10 +117,12 @@ impl Api {
         let Operation { method, path, .. } = &self.operations[operation];
         let root = outline(path).first().copied();
         let is_kin = |other: &Operation| other.method != "POST" && outline(&other.path).first().copied() == root;
-        let has_state = self.at("GET", path).is_some()
-            || ["GET", "DELETE"].iter().any(|method| self.on_member(method, path).is_some())
-            || (path.contains('{') && self.operations.iter().any(is_kin));
-        method == "POST" && !has_state
+        let has_state = || {
+            self.at("GET", path).is_some()
+                || ["GET", "DELETE"].iter().any(|method| self.on_member(method, path).is_some())
+                || (path.contains('{') && self.operations.iter().any(is_kin))
+        };
+        method == "POST" && !has_state()
     }
 
     /// The operation with this method on one member of the collection at `path`.
@@ -125,6 +139,10 @@ fn outline(path: &str) -> Vec<&str> {
         .filter(|part| !part.is_empty())
         .map(|part| if part.starts_with('{') { "{}" } else { part })
         .collect()
+}
+
+fn route(method: &str, path: &str) -> String {
+    format!("{method} {}", outline(path).join("/"))
 }
 
 impl Operation {
@@ -153,6 +171,10 @@ impl Operation {
     pub(crate) fn noun(&self) -> Vec<Word> {
         let is_plain = |part: &&str| !words::is_named("searching", part) && fold(part) != "all";
         words::words(self.segments().find(is_plain).unwrap_or_default())
+    }
+
+    pub(crate) fn theme(&self) -> &Theme {
+        self.theme.get_or_init(|| Theme::of(self))
     }
 
     /// The parameter that a dotted name begins with, and the keys that lead on from it.

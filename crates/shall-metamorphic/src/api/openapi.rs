@@ -41,8 +41,7 @@ pub(super) fn read(location: &Location, document: &Value) -> Result<(Api, Vec<Di
         let message = format!("{count} could not be followed, such as {first}; what they describe may be anything");
         Diagnostic::warning("unresolved-reference", location, message).help("nothing is fetched from a network")
     });
-    let api = Api { operations, base_path: base_path(document), location: location.clone() };
-    Ok((api, Vec::from_iter(unresolved)))
+    Ok((Api::new(operations, base_path(document), location.clone()), Vec::from_iter(unresolved)))
 }
 
 fn base_path(document: &Value) -> String {

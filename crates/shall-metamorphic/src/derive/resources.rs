@@ -19,35 +19,31 @@ pub(super) struct Resource<'a> {
     actions: Vec<&'a Operation>,
 }
 
+/// The writes that cannot be read back, each with the operation that reads what stands above it.
+fn actions(api: &Api) -> Vec<(usize, &Operation)> {
+    let is_action = |one: &&Operation| {
+        matches!(one.method.as_str(), "POST" | "PUT" | "PATCH")
+            && !one.is_on_member()
+            && api.at("GET", &one.path).is_none()
+    };
+    let all = api.operations.iter().filter(is_action);
+    all.filter_map(|one| Some((api.at("GET", one.path.rsplit_once('/')?.0)?, one))).collect()
+}
+
 pub(super) fn resources(api: &Api) -> Vec<Resource<'_>> {
     let own = |at: Option<usize>| at.map(|at| &api.operations[at]);
     let mut found: Vec<Resource> = Vec::new();
+    let all_actions = actions(api);
     let is_collection = |one: &&Operation| !one.is_on_member() && (one.listing.is_some() || one.method == "POST");
     for main in api.operations.iter().filter(is_collection) {
         let member = |method: &str| own(api.on_member(method, &main.path));
         let list = own(api.at("GET", &main.path)).filter(|list| list.listing.is_some());
         let create = own(api.at("POST", &main.path)).filter(|create| create.listing.is_none());
         let updates = ["PUT", "PATCH"].into_iter().filter_map(member).collect();
-        let is_action = |one: &&Operation| {
-            let is_below = one.path.rsplit_once('/').is_some_and(|(above, _)| {
-                own(api.at("GET", above)).zip(member("GET")).is_some_and(|(a, b)| a.name == b.name)
-            });
-            is_below
-                && matches!(one.method.as_str(), "POST" | "PUT" | "PATCH")
-                && !one.is_on_member()
-                && api.at("GET", &one.path).is_none()
-        };
-        let actions = api.operations.iter().filter(is_action).collect();
-        if found.iter().all(|known| known.main.path != main.path) && (list.is_some() || member("GET").is_some()) {
-            found.push(Resource {
-                main,
-                list,
-                create,
-                read: member("GET"),
-                updates,
-                delete: member("DELETE"),
-                actions,
-            });
+        let read = api.on_member("GET", &main.path);
+        let actions = all_actions.iter().filter(|(above, _)| Some(*above) == read).map(|(_, one)| *one).collect();
+        if found.iter().all(|known| known.main.path != main.path) && (list.is_some() || read.is_some()) {
+            found.push(Resource { main, list, create, read: own(read), updates, delete: member("DELETE"), actions });
         }
     }
     // A thing such as a profile is only read and replaced.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::api::{Operation, Parameter, Schema};
-use crate::words::{self, Word, fold, is_named};
+use crate::api::{Operation, Parameter, Schema, Theme};
+use crate::words::{self, Word, is_named};
 
 const ABBREVIATIONS: [&str; 7] = ["e.g", "i.e", "etc", "vs", "approx", "cf", "incl"];
 /// What a word is worth as the name's own, as another word for it, and as one of its description.
@@ -264,9 +264,9 @@ impl Sentence {
     /// How clearly it speaks of an operation's things.
     pub(super) fn affinity(&self, operation: &Operation) -> f64 {
         let is_quoted = self.quotes(&operation.name) || (operation.path.len() > 1 && self.quotes(&operation.path));
-        let own = self.without("sequence");
+        let own = self.says("sequence").then(|| self.without("sequence"));
         f64::from(u8::from(is_quoted)) * 10.0
-            + affinity(&own.words, operation)
+            + affinity(&own.as_ref().unwrap_or(self).words, operation)
             + CONTEXT * affinity(&self.context, operation)
     }
 }
@@ -280,35 +280,14 @@ fn affinity(words: &[Word], operation: &Operation) -> f64 {
         let best = words.iter().map(|word| likeness(word, own)).fold(0.0, f64::max);
         if own.is_telling() || own.text.starts_with("order") { best } else { best / 2.0 }
     };
-    let share = |own: &[Word]| own.iter().map(weight).sum::<f64>() / own.len().max(1) as f64;
-    let noun = operation.noun();
-    let is_other =
-        |own: &Word| own.is_telling() && own.text.len() > 2 && !noun.iter().any(|known| known.stem == own.stem);
-    let around = operation.segments().flat_map(words::words).chain(words::words(&operation.name));
-    let mut around: Vec<_> = around.filter(is_other).filter(|own| !is_named("searching", &own.text)).collect();
-    around.sort_by_key(|own| fold(&own.stem));
-    around.dedup_by_key(|own| own.stem.clone());
-    let is_verb = |own: &Word| {
-        ["create", "read", "update", "delete", "filter", "sort", "pages"].iter().any(|concept| own.is(concept))
-    };
-    let summary = words::words(operation.summary.split('.').next().unwrap_or_default());
-    let summary: f64 = summary.iter().take(12).filter(|own| is_other(own) && !is_verb(own)).map(weight).sum();
+    let sum = |own: &[Word]| own.iter().map(weight).sum::<f64>();
+    let share = |own: &[Word]| sum(own) / own.len().max(1) as f64;
+    let Theme { noun, outer, around, summary } = operation.theme();
     // What is named first is the topic, as a rule; and of two lists of one thing, the one with no parent.
     let first = words.iter().position(|word| noun.iter().any(|own| own.stem == word.stem));
     let earliness =
         first.map_or(0.0, |at| 0.5 / (1.0 + at as f64 / 4.0) - 0.1 * operation.path.matches("}/").count() as f64);
-    // `/stations/items` lists stations.
-    let is_vague = !noun.iter().any(|own| own.is_telling() && !is_named("envelope", &own.text));
-    let outer = operation
-        .segments()
-        .nth(1)
-        .filter(|_| is_vague && operation.listing.is_some())
-        .map(words::words)
-        .unwrap_or_default();
-    3.0 * share(&noun).max(share(&outer))
-        + around.iter().filter(|own| !is_verb(own)).map(weight).sum::<f64>().min(2.0)
-        + summary.min(2.0) / 4.0
-        + earliness
+    3.0 * share(noun).max(share(outer)) + sum(around).min(2.0) + sum(summary).min(2.0) / 4.0 + earliness
 }
 
 #[cfg(test)]

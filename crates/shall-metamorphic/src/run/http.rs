@@ -1,13 +1,12 @@
 //! Calls to an HTTP service. Every address is made from the base URL; none is taken from an answer.
 
 use std::io::Read;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use shall_llm::http::{Address, agent};
 use ureq::Agent;
-use ureq::http::{Request, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::http::Request;
 
 use super::action::{Action, Answer, Reception, Stop, Tried, undecided};
 use super::credentials::is_key;
@@ -65,33 +64,19 @@ fn body(action: &Action, operation: &Operation) -> Option<String> {
 impl Service {
     /// Opens no connection. A URL without a path gets the one that the description gives.
     pub fn new(url: &str, api: &Api, limits: &Limits) -> Result<Self, String> {
-        let unfit = || "give an address such as http://localhost:8000 or https://host/v1".to_owned();
-        let uri: Uri = url.trim().parse().map_err(|_| unfit())?;
-        let scheme = uri.scheme_str().filter(|scheme| ["http", "https"].contains(scheme)).ok_or_else(unfit)?;
-        let authority = uri.authority().filter(|authority| !authority.host().is_empty()).ok_or_else(unfit)?;
-        if authority.as_str().contains('@') || uri.query().is_some() {
+        let address = Address::parse(url).ok_or("give an address such as http://localhost:8000 or https://host/v1")?;
+        if address.has_login() || address.query.is_some() {
             return Err("the address holds no name, password or query; use --header or --param".to_owned());
         }
-        #[allow(deprecated, reason = "the other provider takes minutes to build")]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         // Many servers close or stall a connection that is used again, and a write must not be sent twice.
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .max_redirects(0)
-            .max_idle_connections(0)
-            .proxy(None)
-            .http_status_as_error(false)
-            .user_agent(concat!("shall/", env!("CARGO_PKG_VERSION")))
-            .timeout_global(Some(limits.timeout));
-        let rate = limits.rate.or((!is_loopback(authority.host())).then_some(REMOTE_RATE));
-        let own = uri.path().trim_end_matches('/');
+        let config = agent(Some(limits.timeout)).max_idle_connections(0);
+        let Address { origin, host, path, .. } = address;
+        let rate = limits.rate.or((!is_loopback(&host)).then_some(REMOTE_RATE));
         Ok(Self {
             agent: config.build().new_agent(),
-            origin: format!("{scheme}://{}", authority.as_str().to_lowercase()),
-            prefix: if own.is_empty() { api.base_path.clone() } else { own.to_owned() },
-            is_prefix_assumed: own.is_empty() && !api.base_path.is_empty(),
+            origin,
+            is_prefix_assumed: path.is_empty() && !api.base_path.is_empty(),
+            prefix: if path.is_empty() { api.base_path.clone() } else { path },
             pause: rate.and_then(|rate| Duration::try_from_secs_f64(1.0 / rate).ok()).unwrap_or_default(),
             last: None,
             max_bytes: limits.max_bytes,

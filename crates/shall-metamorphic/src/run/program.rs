@@ -39,9 +39,8 @@ fn wait(child: &mut Child, deadline: Instant) -> Option<ExitStatus> {
 }
 
 impl Program {
-    /// Splits a command line as a shell would. Starts nothing.
-    pub fn new(command: &str, limits: &Limits) -> Result<Self, String> {
-        let words = shell_words::split(command).map_err(|error| error.to_string())?;
+    /// Starts nothing.
+    pub fn new(words: Vec<String>, limits: &Limits) -> Result<Self, String> {
         if words.is_empty() {
             return Err("give the program and its arguments".to_owned());
         }

@@ -9,11 +9,12 @@ use std::path::Path;
 
 use serde::Deserialize;
 use shall_core::{Diagnostic, Location};
+use shall_disk::{Content, folder_of};
 use shall_read::{Options, Source};
 use toml::Spanned;
 
 use super::{Decision, Kind, Subject};
-use crate::files::{Disk, write_atomically};
+use crate::files::Disk;
 
 /// The name of the file that keeps a project's decisions, unless `shall.toml` gives another.
 pub const REVIEW_FILE: &str = "shall.review.toml";
@@ -164,7 +165,7 @@ fn print(decisions: &mut [Decision]) -> String {
 /// The file itself is replaced by each write, so its folder is locked. Where folders cannot be, a hidden file is.
 pub fn lock_folder_of(path: &Path) -> io::Result<File> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(&path);
     std::fs::create_dir_all(folder)?;
     let locked = |file: File| file.lock().map(|()| file);
     File::open(folder).and_then(locked).or_else(|_| {
@@ -186,10 +187,7 @@ pub(super) fn update(
     let known = stored.as_ref().map(parse).transpose()?.unwrap_or_default();
     let mut decisions = known.into_iter().map(|(decision, _)| decision).collect();
     change(&mut decisions)?;
-    // A checkout on Windows keeps its line ends, so that the change shows as the few lines that it is.
-    let has_returns = stored.is_some_and(|source| source.bytes.windows(2).any(|pair| pair == b"\r\n"));
-    let text = print(&mut decisions);
-    write_atomically(path, if has_returns { text.replace('\n', "\r\n") } else { text }.as_bytes()).map_err(refuse)
+    shall_disk::write(path, Content::Text, print(&mut decisions).as_bytes()).map_err(refuse)
 }
 
 #[cfg(test)]

@@ -126,7 +126,7 @@ pub(super) fn content_hash(source: &Source) -> String {
 impl Review {
     /// Reads the file, if there is one. The decisions on trial stand in for those on the same subjects.
     pub(crate) fn read(request: &Request, config: &Config, disk: &Disk) -> Result<Self, Diagnostic> {
-        let name = config.review_file().replace('\\', "/");
+        let name = config.review_file().to_owned();
         let path = request.folder.join(&name);
         let mut decisions = if path.exists() { file::parse(&disk.read(&name, &path)?)? } else { Vec::new() };
         decisions.retain(|(known, _)| request.trial.iter().all(|tried| !tried.replaces(known)));

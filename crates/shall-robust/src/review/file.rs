@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use shall_core::{Diagnostic, Location};
-use shall_project::{lock_folder_of, write_atomically};
+use shall_disk::{Content, shown};
+use shall_project::lock_folder_of;
 use shall_read::{Options, Source};
 
 use super::{Decision, Review, Ruling};
@@ -74,7 +75,7 @@ fn failure(place: &Location, doing: &str, error: impl std::fmt::Display) -> Diag
 impl Review {
     /// The decisions in a file, which need not exist.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let place = Location::file(path.display().to_string());
+        let place = Location::file(shown(path));
         let decisions = match std::fs::read(path) {
             Ok(bytes) => parse(&Source::new(&place.file, bytes))?,
             Err(_) if !path.exists() => BTreeMap::new(),
@@ -85,15 +86,13 @@ impl Review {
 
     /// Changes the decisions that the file holds now, and gives them. Nothing is written if `change` fails.
     pub fn update(path: &Path, change: impl FnOnce(&mut Self) -> Result<(), Diagnostic>) -> Result<Self, Diagnostic> {
-        let _lock = lock_folder_of(path)
-            .map_err(|error| failure(&Location::file(path.display().to_string()), "written", error))?;
+        let _lock = lock_folder_of(path).map_err(|error| failure(&Location::file(shown(path)), "written", error))?;
         let mut review = Self::read(path)?;
         change(&mut review)?;
         let tables = Tables { version: VERSION, tests: review.decisions.clone() };
         let text = toml::to_string(&tables).map_err(|error| failure(&review.place, "written", error))?;
-        let has_returns = std::fs::read(path).is_ok_and(|old| old.contains(&b'\r'));
-        let text = format!("{HEAD}{text}").replace('\n', if has_returns { "\r\n" } else { "\n" });
-        write_atomically(path, text.as_bytes()).map_err(|error| failure(&review.place, "written", error))?;
+        shall_disk::write(path, Content::Text, format!("{HEAD}{text}").as_bytes())
+            .map_err(|error| failure(&review.place, "written", error))?;
         Ok(review)
     }
 }

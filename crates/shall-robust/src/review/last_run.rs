@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shall_core::{Diagnostic, Location, closest};
-use shall_project::{scratch_folder, write_atomically};
+use shall_disk::{Content, shown};
+use shall_project::scratch_folder;
 
 use super::Review;
 use crate::outcome::{TestRun, Verdict};
@@ -115,7 +116,7 @@ impl LastRun {
     /// That of the suite in a folder.
     pub fn read(suite: &Path) -> Result<Self, Diagnostic> {
         let refuse = |why: String| {
-            Diagnostic::error("no-run", &Location::file(suite.display().to_string()), why)
+            Diagnostic::error("no-run", &Location::file(shown(suite)), why)
                 .help("run `shall robust` with this folder as --output first")
         };
         let bytes = std::fs::read(suite.join(".shall").join(FILE));
@@ -133,10 +134,10 @@ impl LastRun {
     /// Keeps it beside the suite in a folder.
     pub fn write(&self, suite: &Path) -> Result<(), Diagnostic> {
         let path = scratch_folder(suite).join(FILE);
-        let write = || write_atomically(&path, &serde_json::to_vec(self)?);
+        let write = || shall_disk::write(&path, Content::Record, &serde_json::to_vec(self)?);
         write().map_err(|error| {
             let message = format!("the tests cannot be kept for review: {error}");
-            Diagnostic::error("bad-output", &Location::file(path.display().to_string()), message)
+            Diagnostic::error("bad-output", &Location::file(shown(&path)), message)
         })
     }
 

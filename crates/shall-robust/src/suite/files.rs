@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use shall_core::{Diagnostic, Location};
+use shall_disk::{Batch, Content};
 
 use super::source::source;
 use crate::code::prelude::prelude;
@@ -136,13 +137,12 @@ pub fn write(toolchain: &Toolchain, benches: &[Bench], tests: &[&Test], folder: 
         .chain(files.iter().map(|(name, _)| name.as_str()))
         .map(|line| format!("{line}\n"))
         .collect();
+    let mut batch = Batch::default();
     for (name, text) in [(MANIFEST.to_owned(), manifest)].iter().chain(&files) {
-        let path = folder.join(name);
-        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        made.and_then(|()| shall_project::write_atomically(&path, text.as_bytes()))
-            .map_err(|error| failure(&path, error))?;
+        // With CR LF, `make` takes the CR for a part of each command.
+        let (path, content) = (folder.join(name), if name == "Makefile" { Content::Exact } else { Content::Record });
+        batch.add(&path, content, text.as_bytes()).map_err(|error| failure(&path, error))?;
     }
-    // One that is gone already is no trouble.
-    stale.iter().for_each(|name| drop(std::fs::remove_file(folder.join(name))));
-    Ok(())
+    stale.iter().for_each(|name| batch.remove(folder.join(name)));
+    batch.commit().map_err(|(path, error)| failure(&path, error))
 }

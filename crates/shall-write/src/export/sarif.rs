@@ -27,12 +27,16 @@ fn message(paragraphs: &[String]) -> Value {
 }
 
 fn uri(path: &Path) -> String {
-    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let text = shall_disk::shown(path);
     let is_plain =
         |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) || (byte == b':' && path.is_absolute());
     let spell = |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
     let encoded: String = text.bytes().map(spell).collect();
-    if path.is_absolute() { format!("file:///{}", encoded.trim_start_matches('/')) } else { encoded }
+    match path.is_absolute() {
+        true if encoded.starts_with("//") => format!("file:{encoded}"),
+        true => format!("file:///{}", encoded.trim_start_matches('/')),
+        false => encoded,
+    }
 }
 
 struct Log<'a> {

@@ -88,8 +88,7 @@ impl Reporter<'_> {
         let proposals =
             open.filter_map(|one| project.preview(request, &now, &one).ok().map(|changes| (one, changes))).collect();
         self.bar.clear();
-        diagnostics
-            .extend(models.conclude(usage, &failures.into_iter().map(|one| (model.clone(), one)).collect::<Vec<_>>()));
+        diagnostics.extend(models.conclude_for(&model, usage, &failures));
         let unasked = Diagnostic::warning(
             "llm-limit",
             &Location::file("--llm-limit"),

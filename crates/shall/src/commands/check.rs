@@ -5,12 +5,11 @@ use std::mem::ManuallyDrop;
 use shall_assist::ModelJudge;
 use shall_core::{Diagnostic, Location};
 use shall_project::{Checked, Fault, Formal, Project, Request};
-use shall_write::{Advice, Findings, text};
+use shall_write::{Advice, Findings};
 
 use super::advice::Matter;
-use super::{AdviceArgs, CheckFormat, CheckReport, Outcome, Reporter, Status};
+use super::{AdviceArgs, CheckFormat, CheckReport, Outcome, Reporter};
 use crate::args::{Gate, Inputs};
-use crate::output::log;
 
 impl Reporter<'_> {
     pub(super) fn check(
@@ -60,11 +59,6 @@ impl Reporter<'_> {
             project.relevant(project.diagnostics.iter().chain(&formal.diagnostics).chain(&checked.diagnostics));
         let status =
             self.report_check(report, &Findings { project, formal, checked, diagnostics: &diagnostics }, advice)?;
-        let failures = project.gate(formal, checked, &gate.fail_on, gate.min_coverage);
-        if failures.is_empty() {
-            return Ok(status);
-        }
-        log(&format!("the gate failed: {}\n", text::clean(&failures.join("; "))));
-        Ok(status.max(Status::GateFailed))
+        Ok(status.gated(&project.gate(formal, checked, &gate.fail_on, gate.min_coverage)))
     }
 }

@@ -77,18 +77,20 @@ impl Reporter<'_> {
             CheckFormat::Html => self.export(diagnostics, self.html_report(findings, report.title.as_deref())),
             CheckFormat::Junit => self.export(diagnostics, export::junit(findings)),
             CheckFormat::Sarif => self.export(diagnostics, export::sarif(findings)),
-            CheckFormat::Csv => self.export(diagnostics, export::csv(findings, self.destination.output.is_some())),
+            CheckFormat::Csv => {
+                self.export_exact(diagnostics, export::csv(findings, self.destination.output.is_some()))
+            }
             CheckFormat::Xlsx if self.destination.output.is_none() && std::io::stdout().is_terminal() => {
                 let error =
                     Diagnostic::error("no-output", &Location::file("--format"), "a workbook cannot be shown here");
                 return Err(vec![error.help("name a file with --output")]);
             }
-            CheckFormat::Xlsx => self.export(diagnostics, export::xlsx(findings).map_err(|error| vec![error])?),
+            CheckFormat::Xlsx => self.export_exact(diagnostics, export::xlsx(findings).map_err(|error| vec![error])?),
             CheckFormat::Markdown => self.export(diagnostics, export::markdown(findings, self.destination.all)),
             CheckFormat::Reqif => {
                 let is_archive = self.destination.implied(&[("reqifz", ())]).is_some();
                 let bytes = if is_archive { export::reqifz(findings) } else { export::reqif(findings).map(Vec::from) };
-                self.export(diagnostics, bytes.map_err(|error| vec![error])?)
+                self.export_exact(diagnostics, bytes.map_err(|error| vec![error])?)
             }
         })
     }

@@ -6,10 +6,12 @@ use anstyle::Style;
 use clap::{Args, value_parser};
 use serde_json::{Map, Value, json};
 use shall_core::{Diagnostic, Location};
+use shall_disk::shown;
 use shall_index::{Context, Entry, INDEX_FILE, Index, Piece, Repository, tokens};
 use shall_project::{Preferences, Progress, scratch_folder};
 use shall_write::text::{self, clean};
 
+use super::reporter::replaces_input;
 use super::{Outcome, Reporter};
 use crate::args::Report;
 
@@ -93,7 +95,7 @@ fn find(index: &Index, repository: &Repository, wanted: &str) -> Result<(Entry, 
         || "give the name of a C or C++ function, or FILE:LINE of its definition".to_owned(),
         |near| format!("did you mean `{near}`?"),
     );
-    let root = Location::file(repository.root.display().to_string());
+    let root = Location::file(shown(&repository.root));
     Err(Diagnostic::error("unknown-function", &root, format!("no function here is `{wanted}`")).help(help))
 }
 
@@ -135,9 +137,7 @@ impl Reporter<'_> {
         let index = arguments.index.open(&repository, &arguments.folder, &self.bar)?;
         let replaced = self.destination.output.as_deref().and_then(|path| repository.name_of(path));
         if let Some(name) = replaced.filter(|name| index.is_source(name)) {
-            let error =
-                Diagnostic::error("output-is-input", &Location::file(name), "the report would replace this input");
-            return Err(error.help("give --output another name"));
+            return Err(replaces_input(&name));
         }
         let (function, others) = find(&index, &repository, &arguments.function)?;
         let (context, counts) = (index.context(&function, arguments.budget as usize)?, index.counts()?);

@@ -3,11 +3,11 @@
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use shall_assist::{Background, Method, ModelJudge};
-use shall_core::Severity;
 use shall_eval::trial::{Compound, Judge, Plan, Source, Trial};
 use shall_write::text;
 
 use super::llm::{LlmArgs, Models, needs_model};
+use super::lookup::errors;
 use super::{Outcome, Reporter};
 use crate::args::{Destination, Inputs};
 use crate::output::log;
@@ -108,8 +108,7 @@ impl Reporter<'_> {
         let trial = Trial::run(&project, &formal, &plan, (&models.clients, &background), &self.bar, &mut found);
         self.bar.clear();
         found.extend(models.conclude(trial.usage, &trial.failures));
-        let errors = project.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
-        let diagnostics: Vec<_> = errors.chain(&found).collect();
+        let diagnostics: Vec<_> = errors(&project).chain(&found).collect();
         if args.format() == EvalFormat::Html {
             log(&text::diagnostics(None, &found, true));
             return Ok(self.export(&diagnostics, trial.page()));

@@ -4,7 +4,8 @@ use shall_core::{Diagnostic, Severity};
 use shall_project::Request;
 use shall_write::{json, text};
 
-use super::{Outcome, Reporter, find};
+use super::lookup::find;
+use super::{Outcome, Reporter};
 use crate::args::{Inputs, Results};
 
 impl Reporter<'_> {

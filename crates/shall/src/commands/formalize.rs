@@ -5,14 +5,14 @@ use shall_core::Signals;
 use shall_write::models::{self, Modelled};
 use shall_write::{json, text};
 
-use super::{Outcome, Reporter, find};
+use super::lookup::find_all;
+use super::{Outcome, Reporter};
 use crate::args::{Inputs, RulesFormat};
 
 impl Reporter<'_> {
     pub(super) fn formalize(&self, inputs: &Inputs, ids: &[String], format: RulesFormat) -> Outcome {
         let project = self.load(inputs)?;
-        let named = ids.iter().map(|id| find(&project, id)).collect::<Result<Vec<_>, _>>()?.concat();
-        let chosen = if ids.is_empty() { project.selected() } else { named };
+        let chosen = if ids.is_empty() { project.selected() } else { find_all(&project, ids)? };
         let formal = project.formalize(&self.bar);
         let diagnostics = project.relevant(project.diagnostics.iter().chain(&formal.diagnostics));
         let drawn = |write: fn(&[Modelled], &Signals) -> String| {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use shall_core::timeline::Timeline;
-use shall_core::{Diagnostic, Location, Severity};
+use shall_core::{Diagnostic, Location};
+use shall_disk::shown;
 use shall_generate::Planner;
 use shall_generate::tour::{Criterion, MAX_PATHS, Tour};
 use shall_model::Machine;
@@ -14,6 +15,7 @@ use shall_verify::Model;
 use shall_write::scripts::{self, Language};
 use shall_write::suites::generated::{Generation, Plan};
 
+use super::lookup::errors;
 use super::model::Selection;
 use super::{Outcome, Reporter};
 use crate::args::{Format, Inputs};
@@ -74,7 +76,7 @@ impl GenerateArgs {
         let warn = |(machine, depth): (&Machine, &usize)| {
             let message =
                 format!("the paths of {} stop at depth {depth}, as more would make over {MAX_PATHS}", machine.name);
-            Diagnostic::warning("too-many-paths", &Location::file(self.output.display().to_string()), message)
+            Diagnostic::warning("too-many-paths", &Location::file(shown(&self.output)), message)
         };
         machines.iter().zip(&tour.depths).filter(is_short).map(warn).collect()
     }
@@ -108,9 +110,7 @@ impl Reporter<'_> {
         let is_missing = |diagnostic: &Diagnostic| diagnostic.code == "missing-file";
         let project =
             if !existed && project.diagnostics.iter().any(is_missing) { self.load(&args.inputs)? } else { project };
-        let errors: Vec<_> =
-            project.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).cloned().collect();
-
+        let errors: Vec<_> = errors(&project).cloned().collect();
         if project.requirements.is_empty() && !errors.is_empty() {
             return Err(errors);
         }
@@ -143,7 +143,7 @@ impl Reporter<'_> {
         });
         // With a part left out or unread, the earlier tests for that part would look stale.
         let is_whole = errors.is_empty() && (0..project.requirements.len()).all(is_wanted);
-        let files = folder.write(&outputs.collect::<Vec<_>>(), is_whole, &mut own);
+        let files = folder.write(&outputs.collect::<Vec<_>>(), is_whole, &mut own).map_err(|error| vec![error])?;
         let diagnostics: Vec<_> = project.relevant(
             project
                 .diagnostics
@@ -156,7 +156,7 @@ impl Reporter<'_> {
             model: &model,
             plan,
             by: ["obligations", "states", "transitions", "paths"][args.by as usize],
-            folder: args.output.display().to_string(),
+            folder: shown(&args.output),
             format: args.language.word(),
             files,
         };
@@ -181,11 +181,7 @@ fn scripts_of(
     for (index, why) in written.left_out.iter().rev() {
         let message = format!("{} cannot be written as {}: {why}", timelines[*index].id, args.language.word());
         plan.withdraw(*index, &message);
-        diagnostics.push(Diagnostic::warning(
-            "unwritable-test",
-            &Location::file(args.output.display().to_string()),
-            message,
-        ));
+        diagnostics.push(Diagnostic::warning("unwritable-test", &Location::file(shown(&args.output)), message));
     }
     written.files
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use shall_core::{Diagnostic, Location};
-use shall_project::{CONFIG_FILE, discover, write_atomically};
+use shall_disk::{Batch, Content};
+use shall_project::{CONFIG_FILE, discover};
 use shall_write::{json, text};
 
 use super::{Outcome, Reporter};
-use crate::output::deliver_bytes;
 
 /// Where `--example` writes if it is given a folder that has files already.
 const EXAMPLE_FOLDER: &str = "shall-example";
@@ -20,12 +20,16 @@ const EXAMPLE: [(&str, &str); 5] = [
 ];
 
 fn shown(path: &Path) -> String {
-    path.strip_prefix(".").unwrap_or(path).display().to_string()
+    shall_disk::shown(path.strip_prefix(".").unwrap_or(path))
 }
 
 /// The command that checks a folder.
 fn next(folder: &Path) -> String {
     shell_words::join(["shall", "check", &shown(folder)].into_iter().filter(|word| !word.is_empty()))
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> Vec<Diagnostic> {
+    vec![Diagnostic::error("init", &Location::file(shown(path)), format!("this file cannot be written: {error}"))]
 }
 
 fn has_files(folder: &Path) -> bool {
@@ -41,9 +45,12 @@ impl Reporter<'_> {
             let error = refuse("this folder has files already, and is left as it is".to_owned());
             return Err(vec![error.help("name a new folder: `shall init --example DIR`")]);
         }
+        let mut batch = Batch::default();
         for (name, text) in EXAMPLE {
-            deliver_bytes(text.as_bytes(), Some(&folder.join(name))).map_err(|why| vec![refuse(why)])?;
+            let path = folder.join(name);
+            batch.add(&path, Content::Text, text.as_bytes()).map_err(|error| unwritable(&path, &error))?;
         }
+        batch.commit().map_err(|(path, error)| unwritable(&path, &error))?;
         let (discovery, name) = (discover(&folder), shown(&folder.join(CONFIG_FILE)));
         Ok(self.report(&[], || json::init(&discovery, &name), || text::init(&discovery, &name, &next(&folder))))
     }
@@ -61,8 +68,8 @@ impl Reporter<'_> {
             ]);
         }
         let discovery = discover(folder);
-        write_atomically(&path, discovery.config().as_bytes())
-            .map_err(|error| vec![refuse(format!("this file cannot be written: {error}"))])?;
+        shall_disk::write(&path, Content::Text, discovery.config().as_bytes())
+            .map_err(|error| unwritable(&path, &error))?;
         let diagnostics: Vec<_> = discovery.diagnostics.iter().collect();
         Ok(self.report(
             &diagnostics,

@@ -8,7 +8,7 @@ use shall_core::{Diagnostic, Severity, closest};
 use shall_lint::{LINTS, Lint, Selection};
 use shall_write::{export, json, text};
 
-use super::{Outcome, Reporter, Status};
+use super::{Outcome, Reporter};
 use crate::args::{Destination, Inputs};
 use crate::output::log;
 
@@ -111,11 +111,6 @@ impl Reporter<'_> {
             log(&format!("warning: --ignore: nothing has the code `{}`; {hint}\n", text::clean(word)));
         }
         let is_empty = project.selected().is_empty() && project.timelines.is_empty();
-        let failures = gate_failures(&arguments.fail_on, &selection, &linted.diagnostics, is_empty);
-        if failures.is_empty() {
-            return Ok(status);
-        }
-        log(&format!("the gate failed: {}\n", failures.join("; ")));
-        Ok(status.max(Status::GateFailed))
+        Ok(status.gated(&gate_failures(&arguments.fail_on, &selection, &linted.diagnostics, is_empty)))
     }
 }

@@ -186,6 +186,11 @@ impl LlmArgs {
 }
 
 impl Models {
+    /// As [`conclude`](Self::conclude), for the failures of one model.
+    pub fn conclude_for(&self, model: &str, usage: Usage, failures: &[Failure]) -> Vec<Diagnostic> {
+        self.conclude(usage, &failures.iter().map(|failure| (model.to_owned(), failure.clone())).collect::<Vec<_>>())
+    }
+
     /// Logs what the answers cost, and gives one warning for each model and kind of failure.
     pub fn conclude(&self, usage: Usage, failures: &[(String, Failure)]) -> Vec<Diagnostic> {
         let Usage { requests, cached, prompt_tokens, answer_tokens, .. } = usage;

@@ -6,7 +6,8 @@ use shall_model::{Choices, Machine, Variable};
 use shall_project::{Basis, CONFIG_FILE, Project};
 use shall_write::{models, text};
 
-use super::{Outcome, Reporter, find};
+use super::lookup::wanted;
+use super::{Outcome, Reporter};
 use crate::args::{Destination, Inputs};
 use crate::output::log;
 
@@ -73,8 +74,7 @@ fn variable(name: &str, basis: &Basis) -> Result<Variable, Vec<Diagnostic>> {
 impl Selection {
     /// Says of a requirement's place whether it is asked for.
     pub(super) fn requirements(&self, project: &Project) -> Result<impl Fn(usize) -> bool, Vec<Diagnostic>> {
-        let named = self.id.iter().map(|id| find(project, id)).collect::<Result<Vec<_>, _>>()?.concat();
-        Ok(move |index| if named.is_empty() { project.is_selected(index) } else { named.contains(&index) })
+        wanted(project, &self.id)
     }
 
     pub(super) fn machines(&self, project: &Project, basis: &Basis) -> Result<Vec<Machine>, Vec<Diagnostic>> {

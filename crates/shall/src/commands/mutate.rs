@@ -5,9 +5,9 @@ use shall_generate::mutation::{mutants, score};
 use shall_project::Progress;
 use shall_write::suites::mutated::Mutated;
 
-use super::{Outcome, Reporter, Status, find};
+use super::lookup::wanted;
+use super::{Outcome, Reporter};
 use crate::args::{Inputs, Report, percent};
-use crate::output::log;
 
 #[derive(Debug, Args)]
 pub struct MutateArgs {
@@ -26,11 +26,10 @@ pub struct MutateArgs {
 impl Reporter<'_> {
     pub(super) fn mutate(&self, args: &MutateArgs) -> Outcome {
         let project = self.load(&args.inputs)?;
-        let chosen = args.id.iter().map(|id| find(&project, id)).collect::<Result<Vec<_>, _>>()?.concat();
+        let is_wanted = wanted(&project, &args.id)?;
         let formal = project.formalize(&self.bar);
         let specifications = project.specifications(&formal);
         let model = project.model(&specifications);
-        let is_wanted = |index| if chosen.is_empty() { project.is_selected(index) } else { chosen.contains(&index) };
         let mut mutants = mutants(&model);
         mutants.retain(|mutant| is_wanted(model.rules[mutant.origin].requirement));
         self.bar.begin("trying mutants", mutants.len());
@@ -47,9 +46,6 @@ impl Reporter<'_> {
             None => Some("there are no mutants to catch".to_owned()),
             Some(score) => (score < least).then(|| format!("the mutation score {score:.1} % is below {least} %")),
         });
-        Ok(failure.map_or(status, |failure| {
-            log(&format!("the gate failed: {failure}\n"));
-            status.max(Status::GateFailed)
-        }))
+        Ok(status.gated(failure.as_slice()))
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, value_parser};
 use serde_json::{Value, json};
 use shall_core::{Diagnostic, Location};
+use shall_disk::{Content, shown};
 use shall_project::{CONFIG_FILE, Preferences, Progress};
 use shall_robust::model::{Confinement, Consultant, Consultation, Options, Permission};
 use shall_robust::report::{Existing, Report};
@@ -183,9 +184,7 @@ impl Assistant<'_> {
         };
         let Self { session, knowledge, review, .. } = &*self;
         let done = Consultant { session, knowledge, review, client, confinement, options }.consult(outcome, bar)?;
-        let failures: Vec<_> =
-            done.failures.iter().map(|failure| (client.model().to_owned(), failure.clone())).collect();
-        self.diagnostics.extend(self.models.conclude(done.usage, &failures));
+        self.diagnostics.extend(self.models.conclude_for(client.model(), done.usage, &done.failures));
         Ok(Some((client.model().to_owned(), done)))
     }
 
@@ -230,23 +229,26 @@ impl Assistant<'_> {
             diagnostics: &diagnostics,
         };
         let title = outcome.units.iter().map(|unit| unit.name.as_str()).collect::<Vec<_>>().join(", ");
-        let refuse =
-            |why: String| Diagnostic::error("bad-output", &Location::file(additions.page.display().to_string()), why);
+        let refuse = |why: String| Diagnostic::error("bad-output", &Location::file(shown(&additions.page)), why);
         if std::fs::read(&additions.page)
             .is_ok_and(|old| !String::from_utf8_lossy(&old).contains("name=\"generator\" content=\"shall "))
         {
             return Err(refuse("this is no report of shall's, so it is not replaced".to_owned())
                 .help("move it, or give --output another folder"));
         }
-        deliver_bytes(robust_report(&title, &report.data(), &report.summary()).as_bytes(), Some(&additions.page))
-            .map_err(refuse)
+        deliver_bytes(
+            robust_report(&title, &report.data(), &report.summary()).as_bytes(),
+            Some(&additions.page),
+            Content::Record,
+        )
+        .map_err(refuse)
     }
 }
 
 impl Additions {
     /// Adds its fields to the JSON document of the run.
     pub fn json(&self, outcome: &Outcome, mut fields: Value) -> Value {
-        fields["report"] = self.page.display().to_string().into();
+        fields["report"] = shown(&self.page).into();
         fields["existing"] = json!(self.existing.as_ref().map(|existing| existing.json(outcome)));
         fields["model"] = json!(self.consulted.as_ref().map(|(model, done)| done.json(model)));
         fields

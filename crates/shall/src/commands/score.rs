@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use shall_core::{Diagnostic, Location};
+use shall_disk::shown;
 use shall_eval::{Answers, Score};
 use shall_write::text;
 
@@ -12,9 +13,8 @@ use crate::args::Inputs;
 
 impl Reporter<'_> {
     pub(super) fn score(&self, inputs: &Inputs, [labels, claims, entities]: [&Option<PathBuf>; 3]) -> Outcome {
-        let no_answers = |path: &Path, message: &str| {
-            vec![Diagnostic::error("no-answers", &Location::file(path.display().to_string()), message)]
-        };
+        let no_answers =
+            |path: &Path, message: &str| vec![Diagnostic::error("no-answers", &Location::file(shown(path)), message)];
         if let Some(missing) = [labels, claims, entities].into_iter().flatten().find(|path| !path.is_file()) {
             return Err(no_answers(missing, "there is no such file"));
         }

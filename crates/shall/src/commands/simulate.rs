@@ -8,9 +8,8 @@ use shall_project::{CONFIG_FILE, Progress, Project};
 use shall_simulate::{Outcome as Passing, Simulator};
 use shall_write::suites::simulated::Simulated;
 
-use super::{Outcome, Reporter, Status};
+use super::{Outcome, Reporter};
 use crate::args::{Inputs, Report};
-use crate::output::log;
 
 #[derive(Debug, Args)]
 pub struct SimulateArgs {
@@ -67,12 +66,8 @@ impl Reporter<'_> {
         );
         let checks = simulated.tests.iter().flat_map(|(_, simulation)| &simulation.checks);
         let is_refused = |outcome: Passing| args.fail_on.iter().any(|word| word == outcome.word());
-        match checks.filter(|check| is_refused(check.outcome)).count() {
-            0 => Ok(status),
-            count => {
-                log(&format!("the gate failed: {count} of the checks came out as {}\n", args.fail_on.join(" or ")));
-                Ok(status.max(Status::GateFailed))
-            }
-        }
+        let count = checks.filter(|check| is_refused(check.outcome)).count();
+        let failure = (count > 0).then(|| format!("{count} of the checks came out as {}", args.fail_on.join(" or ")));
+        Ok(status.gated(failure.as_slice()))
     }
 }

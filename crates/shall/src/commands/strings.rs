@@ -114,8 +114,11 @@ impl Reporter<'_> {
             Request { limit: arguments.llm_limit, measures: arguments.measure, serves_unread: arguments.unverified };
         let consulted = models.clients.first().map(|client| consult(&mut analysis.variables, client, request));
         if let Some(own) = &consulted {
-            let failures: Vec<_> = own.failures.iter().map(|failure| (own.model.clone(), failure.clone())).collect();
-            found.extend(own.diagnostics.iter().cloned().chain(models.conclude(own.usage, &failures)));
+            found.extend(own.diagnostics.iter().cloned().chain(models.conclude_for(
+                &own.model,
+                own.usage,
+                &own.failures,
+            )));
         }
         let scores = || consulted.as_ref().map(Consultation::text).unwrap_or_default();
         let variables = &analysis.variables;
@@ -138,6 +141,9 @@ impl Reporter<'_> {
         };
         self.bar.clear();
         log(&(messages() + &scores()));
-        Ok(self.export(&diagnostics, document))
+        Ok(match arguments.format() {
+            StringsFormat::Csv => self.export_exact(&diagnostics, document),
+            _ => self.export(&diagnostics, document),
+        })
     }
 }

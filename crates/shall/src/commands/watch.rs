@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use shall_disk::shown;
 use shall_project::{Request, Snapshot, Watch};
 use shall_write::text;
 
@@ -64,8 +65,7 @@ impl Reporter<'_> {
             {
                 let _ = std::io::stdout().write_all(b"\x1b[2J\x1b[H").and_then(|()| std::io::stdout().flush());
             }
-            let names: Vec<_> =
-                changed.iter().take(MAX_NAMED).map(|path| text::clean(&path.display().to_string())).collect();
+            let names: Vec<_> = changed.iter().take(MAX_NAMED).map(|path| text::clean(&shown(path))).collect();
             log(&format!("Changed: {}{}\n\n", names.join(", "), if changed.len() > MAX_NAMED { ", ..." } else { "" }));
         }
     }

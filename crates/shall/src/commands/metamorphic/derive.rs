@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
-use shall_core::{Diagnostic, Location, Severity};
+use shall_core::{Diagnostic, Location};
+use shall_disk::shown;
 use shall_generate::follow_up::{FollowUp, FollowUps, follow_ups};
 use shall_metamorphic::report::derived;
 use shall_metamorphic::{Adviser, Api, Derivation, Sources, derive};
@@ -13,6 +14,7 @@ use shall_write::scripts::{self, Language};
 use shall_write::text::clean;
 
 use super::super::llm::{HEADING, LlmArgs};
+use super::super::lookup::errors;
 use super::super::{Outcome, Reporter, generate};
 use super::read_api;
 use crate::args::{Format, Inputs};
@@ -71,9 +73,7 @@ impl DeriveArgs {
             adviser: adviser.as_ref(),
         });
         if let Some(asked) = &own.consultation {
-            let failures: Vec<_> =
-                asked.failures.iter().map(|failure| (asked.model.clone(), failure.clone())).collect();
-            found.extend(models.conclude(asked.usage, &failures));
+            found.extend(models.conclude_for(&asked.model, asked.usage, &asked.failures));
         }
         Ok(own)
     }
@@ -92,15 +92,14 @@ fn write_relations(
     };
     let placeholders = own.placeholders.as_ref().map(|content| Output { name: PLACEHOLDERS, content, is_test: false });
     let folder = OutputFolder::open(path, "relations")?;
-    folder.path_to(path)?;
-    let mut files = folder.write(&outputs(false).chain(placeholders).collect::<Vec<_>>(), is_whole, found);
+    let mut files = folder.write(&outputs(false).chain(placeholders).collect::<Vec<_>>(), is_whole, found)?;
     if let Some(asked) = &own.consultation {
         let has_all = asked.unasked == 0 && asked.failures.iter().all(|failure| failure.code() == "llm-invalid");
         files.extend(OutputFolder::open(path, "proposals")?.write(
             &outputs(true).collect::<Vec<_>>(),
             is_whole && has_all,
             found,
-        ));
+        )?);
     }
     found.retain(|diagnostic| diagnostic.code != "other-format");
     Ok(files)
@@ -137,8 +136,7 @@ impl Reporter<'_> {
             request.overrides.entry(Role::Requirements).or_default();
         }
         let project = self.open(&request)?;
-        let errors: Vec<_> =
-            project.diagnostics.iter().filter(|own| own.severity == Severity::Error).cloned().collect();
+        let errors: Vec<_> = errors(&project).cloned().collect();
         if project.requirements.is_empty() && !errors.is_empty() {
             return Err(errors);
         }
@@ -168,7 +166,7 @@ impl Reporter<'_> {
             fields
         };
         let as_text = || {
-            let folder = args.output.display().to_string();
+            let folder = shown(&args.output);
             let relations =
                 (!is_on_signals || !derivation.entries.is_empty()).then(|| derived::text(&derivation, &folder));
             let count = is_on_signals
@@ -203,7 +201,7 @@ impl Reporter<'_> {
         let (written, incomplete) = scripts::rewrite(args.language, &timelines, &signals, &to_project);
         if !incomplete.is_empty() {
             let message = format!("a comment stands for a call of the bench in {}", incomplete.join(", "));
-            let warning = Diagnostic::warning("incomplete-test", &Location::file(path.display().to_string()), message);
+            let warning = Diagnostic::warning("incomplete-test", &Location::file(shown(&path)), message);
             found.push(warning.help("put the calls in before you run these tests"));
         }
         for (index, why) in written.left_out.iter().rev() {
@@ -212,11 +210,11 @@ impl Reporter<'_> {
                 own.tests.remove(*index).timeline.id,
                 args.language.word()
             );
-            found.push(Diagnostic::warning("unwritable-test", &Location::file(path.display().to_string()), message));
+            found.push(Diagnostic::warning("unwritable-test", &Location::file(shown(&path)), message));
         }
         let outputs =
             written.files.iter().map(|file| Output { name: &file.name, content: &file.content, is_test: false });
-        let fates = folder.write(&outputs.collect::<Vec<_>>(), is_whole, found);
+        let fates = folder.write(&outputs.collect::<Vec<_>>(), is_whole, found).map_err(|error| vec![error])?;
         files.extend(fates.into_iter().map(|(name, fate)| (format!("{FOLLOW_UPS}/{name}"), fate)));
         Ok(own)
     }

@@ -1,8 +1,6 @@
 //! `shall review` in a terminal: one item at a time, each answer written at once.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{BufRead, IsTerminal, Write};
-use std::process::Command;
 
 use shall_core::Diagnostic;
 use shall_project::{Choice, Edit, Item, Kind, Project, Proposal, Request, Signature, Snapshot, Subject, Topic, WHOLE};
@@ -10,7 +8,8 @@ use shall_write::{Review, text};
 
 use super::{Desk, ReviewArgs, signature};
 use crate::commands::{Outcome, Reporter, Status};
-use crate::output::{deliver, log};
+use crate::output::log;
+use crate::terminal::{ask, editor, in_editor, say};
 
 const HELP: &str = "  a, a2, 2   accept the first proposal, or the second
   r, r2      reject it; with no proposal, reject the present meaning
@@ -49,41 +48,6 @@ struct Dialogue {
     history: Vec<Edit>,
 }
 
-pub(in crate::commands) fn say(text: &str) {
-    let _ = deliver(text, None);
-}
-
-/// One line from the person; `None` at the end of the input.
-pub(in crate::commands) fn ask(prompt: &str) -> Option<String> {
-    say(prompt);
-    let mut line = Vec::new();
-    let count = std::io::stdin().lock().read_until(b'\n', &mut line).ok()?;
-    if count == 0 || !std::io::stdin().is_terminal() {
-        say("\n");
-    }
-    (count > 0).then(|| String::from_utf8_lossy(&line).trim().to_owned())
-}
-
-/// Lets the person's editor change a text.
-fn in_editor(editor: &str, draft: &str) -> Result<String, String> {
-    let mut file =
-        tempfile::Builder::new().prefix("shall-").suffix(".rules").tempfile().map_err(|error| error.to_string())?;
-    file.write_all(draft.as_bytes()).map_err(|error| error.to_string())?;
-    let path = file.into_temp_path();
-    let is_path = std::path::Path::new(editor).is_file();
-    let words = if is_path {
-        vec![editor.to_owned()]
-    } else {
-        shell_words::split(editor).map_err(|error| error.to_string())?
-    };
-    let (program, arguments) = words.split_first().ok_or("the editor's name is blank")?;
-    match Command::new(program).args(arguments).arg(&path).status() {
-        Ok(status) if status.success() => std::fs::read_to_string(&path).map_err(|error| error.to_string()),
-        Ok(status) => Err(format!("`{editor}` ended with {status}")),
-        Err(error) => Err(format!("`{editor}` cannot be started: {error}")),
-    }
-}
-
 /// Asks for a meaning, beginning with a draft. What was written and refused is the next draft.
 fn write(desk: &Desk, item: &Item, start: Option<Proposal>, refused: &mut Option<String>) -> Result<String, String> {
     let form = match item.subject.kind {
@@ -91,11 +55,7 @@ fn write(desk: &Desk, item: &Item, start: Option<Proposal>, refused: &mut Option
         Kind::Term => "a signal, signals with commas between them, or a condition",
         _ => "steps, such as `set {0} = {1}; wait 10 ms`, or `nothing`",
     };
-    let Some(editor) = ["VISUAL", "EDITOR"]
-        .into_iter()
-        .filter_map(|name| std::env::var(name).ok())
-        .find(|name| !name.trim().is_empty())
-    else {
+    let Some(editor) = editor() else {
         return Ok(ask(&format!("Write {form}.\n> ")).unwrap_or_default());
     };
     let texts = item.requirements.iter().take(3).map(|&index| &desk.project.requirements[index].text);

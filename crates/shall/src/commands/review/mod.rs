@@ -5,19 +5,18 @@ mod flags;
 mod signature;
 
 use std::collections::HashMap;
-use std::io::IsTerminal;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use shall_core::{Diagnostic, Location, Severity};
+use shall_core::{Diagnostic, Location};
 use shall_project::{Checked, Comparison, Edit, Formal, Item, Kind, Project, Request, Snapshot, Topic};
 use shall_write::{Review, json, text};
 
-pub(super) use self::dialogue::{ask, say};
 use self::flags::Decisions;
 pub(super) use self::signature::today;
 use super::advice::Matter;
-use super::{AdviceArgs, Outcome, Reporter, find};
+use super::lookup::{errors, find_all};
+use super::{AdviceArgs, Outcome, Reporter};
 use crate::args::{Format, Inputs, Report};
 use crate::output::log;
 
@@ -100,7 +99,7 @@ impl Desk<'_> {
 
     /// The items that the flags ask for.
     fn items(&self, args: &ReviewArgs) -> Result<Vec<Item>, Vec<Diagnostic>> {
-        let named = args.id.iter().map(|id| find(self.project, id)).collect::<Result<Vec<_>, _>>()?.concat();
+        let named = find_all(self.project, &args.id)?;
         let mut items =
             self.agenda(args.report.destination.all || !named.is_empty() || args.only.contains(&Topic::Reading));
         items.retain(|item| args.only.is_empty() || args.only.contains(&item.topic));
@@ -128,7 +127,7 @@ impl Desk<'_> {
     }
 
     fn errors(&self) -> Vec<&Diagnostic> {
-        self.project.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).collect()
+        errors(self.project).collect()
     }
 }
 
@@ -147,7 +146,7 @@ impl Reporter<'_> {
 
     pub(super) fn review(&self, args: &ReviewArgs) -> Outcome {
         let request = args.inputs.request();
-        let is_watched = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+        let is_watched = crate::terminal::is_attended();
         let wants_report = args.list || args.decisions || args.preview || args.show.is_some();
         let is_for_a_program = args.report.format == Format::Json || self.destination.output.is_some();
         if !args.given.is_empty() {

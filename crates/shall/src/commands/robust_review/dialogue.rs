@@ -5,7 +5,7 @@ use shall_robust::review::{Decision, Item, Review, Ruling};
 use shall_write::text::clean;
 
 use super::{Desk, show};
-use crate::commands::review::{ask, say};
+use crate::terminal::{ask, say};
 
 const KEYS: &str = "[a]pprove [r]eject re[f]ine [s]kip [u]ndo [q]uit [?] > ";
 const HELP: &str = "  a         keep this test, with its expected values, in every later suite

@@ -3,12 +3,12 @@
 mod dialogue;
 mod show;
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
 use shall_core::{Diagnostic, Location};
+use shall_disk::shown;
 use shall_project::Signature;
 use shall_robust::Test;
 use shall_robust::review::{Decision, Item, LastRun, REVIEW_FILE, Review, Ruling};
@@ -72,7 +72,7 @@ struct Desk<'a> {
 
 impl Desk<'_> {
     fn refusal(&self, why: impl Into<String>) -> Diagnostic {
-        Diagnostic::error("bad-decision", &Location::file(self.arguments.suite.display().to_string()), why)
+        Diagnostic::error("bad-decision", &Location::file(shown(&self.arguments.suite)), why)
     }
 
     fn chosen(&self) -> impl Iterator<Item = &Item> {
@@ -159,8 +159,7 @@ impl Reporter<'_> {
         }
         let decides = [approve, reject, refine, forget].iter().any(|names| !names.is_empty());
         let is_plain = !decides && !arguments.list && arguments.show.is_empty() && report.format == Format::Text;
-        let is_terminal =
-            std::io::stdin().is_terminal() && std::io::stdout().is_terminal() && report.destination.output.is_none();
+        let is_terminal = crate::terminal::is_attended() && report.destination.output.is_none();
         if arguments.interactive || (is_plain && is_terminal) {
             return dialogue::converse(&desk).map(|()| Status::Ran);
         }

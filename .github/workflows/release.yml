@@ -27,6 +27,8 @@ jobs:
     env:
       NAME: shall-${{ matrix.target }}
       TARGET: ${{ matrix.target }}
+      # Otherwise the program starts only where the Visual C++ runtime is installed.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal --target "$TARGET"
@@ -36,7 +38,12 @@ jobs:
           PATH="$PWD/installed/bin:$PATH"
           cd "$(mktemp -d)"
           shall init --example
-          shall check --min-coverage 40
+          shall check --min-coverage 40 --output reports/baseline.json
+          shall review --accept WSH-1 --by release
+          shall generate --output tests/generated
+          shall check --baseline reports/baseline.json --output reports/check.sarif
+          grep -q '"file": "tests/pump.steps"' reports/baseline.json
+          grep -q '"uri": "requirements.csv"' reports/check.sarif
           [ "$GITHUB_REF_TYPE" != tag ] || [ "$(shall --version)" = "shall ${GITHUB_REF_NAME#v}" ]
       - name: Pack
         run: |

@@ -28,9 +28,10 @@ impl Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
         match self.line {
-            0 => write!(f, "{}", self.file),
-            line => write!(f, "{}:{line}", self.file),
+            0 => Ok(()),
+            line => f.write_str(":").and_then(|()| f.write_str(itoa::Buffer::new().format(line))),
         }
     }
 }

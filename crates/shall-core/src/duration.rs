@@ -46,6 +46,11 @@ impl Duration {
         Num::ratio(self.0.into(), NANOS_PER_SECOND)
     }
 
+    /// Rounded to the nearest microsecond.
+    pub fn in_whole_micros(self) -> Self {
+        Self((self.0.saturating_add(500) / 1000 * 1000).min(Self::FOREVER.0))
+    }
+
     /// This time multiplied by a factor; zero if that is negative.
     pub fn times(self, factor: Num) -> Self {
         Self::from_seconds(self.seconds() * factor).unwrap_or_default()

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::ops::{Add, Mul, Neg, Sub};
 
 use num_rational::Ratio;
@@ -11,12 +10,25 @@ use num_traits::{CheckedAdd, CheckedDiv, CheckedMul};
 /// A rational number. A result too large or too fine for 128 bits is rounded instead of overflowing.
 ///
 /// It is always in its lowest terms. Nearly all numbers are small, and take short cuts past the divisions of 128 bits.
-#[derive(Clone, Copy, Eq)]
-pub struct Num(Ratio<i128>);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+// Aligned to 16 bytes, it would pad every rule, step and set that holds one.
+#[repr(Rust, packed(8))]
+pub struct Num {
+    numerator: i128,
+    denominator: i128,
+}
 
 /// Symbols lie above every number that can be parsed.
 const FIRST_SYMBOL: i128 = 10_i128.pow(30);
 const LARGEST: f64 = 1e28;
+
+/// By Euclid's method, which ends after a step or two for the round numbers that people write.
+fn greatest_common_divisor(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
 
 impl Num {
     /// 0.
@@ -28,26 +40,41 @@ impl Num {
 
     /// A whole number.
     pub const fn int(value: i128) -> Self {
-        Self(Ratio::new_raw(value, 1))
+        Self { numerator: value, denominator: 1 }
     }
 
     /// A fraction whose denominator is known not to be zero.
     pub fn ratio(numerator: i128, denominator: i128) -> Self {
         match (i64::try_from(numerator), i64::try_from(denominator)) {
             (_, Ok(1)) => Self::int(numerator),
-            (Ok(above), Ok(below @ 1..)) if above != i64::MIN => {
-                let (above, below) = Ratio::new(above, below).into_raw();
-                Self(Ratio::new_raw(above.into(), below.into()))
+            (Ok(above), Ok(below @ 1..)) => {
+                let common = greatest_common_divisor(below.unsigned_abs(), above.unsigned_abs()).cast_signed();
+                Self { numerator: (above / common).into(), denominator: (below / common).into() }
             }
-            _ => Self(Ratio::new(numerator, denominator)),
+            _ => Self::of(Ratio::new(numerator, denominator)),
         }
+    }
+
+    fn of(ratio: Ratio<i128>) -> Self {
+        let (numerator, denominator) = ratio.into_raw();
+        Self { numerator, denominator }
+    }
+
+    fn fraction(self) -> Ratio<i128> {
+        Ratio::new_raw(self.numerator, self.denominator)
+    }
+
+    #[inline]
+    fn is_whole(self) -> bool {
+        self.denominator == 1
     }
 
     /// The numerator and the denominator, if sums of their products cannot overflow.
     #[inline]
     fn small(self) -> Option<(i128, i128)> {
-        let (above, below) = self.0.into_raw();
-        ((above.unsigned_abs() | below.unsigned_abs()) >> 62 == 0).then_some((above, below))
+        let narrowed = |part: i128| i128::from(part as i64);
+        ((self.numerator.unsigned_abs() | self.denominator.unsigned_abs()) >> 62 == 0)
+            .then(|| (narrowed(self.numerator), narrowed(self.denominator)))
     }
 
     /// The stand-in for a label whose number nobody has stated. It equals only itself and has no order.
@@ -58,12 +85,17 @@ impl Num {
     }
 
     /// Whether this stands in for a label.
+    #[inline]
     pub fn is_symbol(self) -> bool {
-        self.0.is_integer() && *self.0.numer() > FIRST_SYMBOL
+        self.is_whole() && self.numerator > FIRST_SYMBOL
     }
 
     /// Reads a decimal (`-1.5`, `2e3`), hexadecimal (`0x1F`) or binary (`0b10`) number.
     pub fn parse(text: &str) -> Option<Self> {
+        // Most texts that are tried are names.
+        if text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
         let text = text.trim();
         let (negative, digits) = match text.strip_prefix(['-', '−']) {
             Some(rest) => (true, rest),
@@ -83,7 +115,7 @@ impl Num {
             Some((mantissa, exponent)) => (mantissa, exponent.parse::<i32>().ok()?),
             None => (text, 0),
         };
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let (whole, fraction) = mantissa.split_once(['.']).unwrap_or((mantissa, ""));
         if whole.is_empty() && fraction.is_empty() {
             return None;
         }
@@ -95,7 +127,7 @@ impl Num {
         let shift = exponent.checked_sub(i32::try_from(fraction.len()).ok()?)?;
         let power = 10_i128.checked_pow(shift.unsigned_abs())?;
         let value = if shift >= 0 { Self::int(digits.checked_mul(power)?) } else { Self::ratio(digits, power) };
-        (value.to_f64() < LARGEST).then_some(value)
+        (value.small().is_some() || value.to_f64() < LARGEST).then_some(value)
     }
 
     /// The decimal that a floating-point number is written as; `None` if it is out of all physical range.
@@ -106,25 +138,26 @@ impl Num {
 
     /// The nearest floating-point number.
     pub fn to_f64(self) -> f64 {
-        *self.0.numer() as f64 / *self.0.denom() as f64
+        self.numerator as f64 / self.denominator as f64
     }
 
     /// The value, if it is whole.
     pub fn to_integer(self) -> Option<i128> {
-        self.0.is_integer().then(|| *self.0.numer())
+        self.is_whole().then_some(self.numerator)
     }
 
     /// The quotient; `None` for a division by zero.
     pub fn over(self, divisor: Self) -> Option<Self> {
         (divisor != Self::ZERO).then(|| match (self.small(), divisor.small()) {
-            (Some((a, b)), Some((c, d))) => Self::ratio(a * d, b * c),
-            _ => Self::or_near(self.0.checked_div(&divisor.0), || self.to_f64() / divisor.to_f64()),
+            _ if divisor == Self::ONE => self,
+            (Some((a, b)), Some((c, d))) => Self::ratio(a * d * c.signum(), b * c.abs()),
+            _ => Self::or_near(self.fraction().checked_div(&divisor.fraction()), || self.to_f64() / divisor.to_f64()),
         })
     }
 
     /// The largest whole number not above this one.
     pub fn floor(self) -> Self {
-        if self.0.is_integer() { self } else { Self::int(self.0.numer().div_euclid(*self.0.denom())) }
+        if self.is_whole() { self } else { Self::int(self.numerator.div_euclid(self.denominator)) }
     }
 
     /// The smallest whole number not below this one.
@@ -134,7 +167,7 @@ impl Num {
 
     /// The nearest whole number; halves go away from zero.
     pub fn round(self) -> Self {
-        if self.0.is_integer() {
+        if self.is_whole() {
             return self;
         }
         let magnitude = (self.abs() + Self::ratio(1, 2)).floor();
@@ -143,7 +176,7 @@ impl Num {
 
     /// The distance from zero.
     pub fn abs(self) -> Self {
-        if *self.0.numer() < 0 { -self } else { self }
+        if self.numerator < 0 { -self } else { self }
     }
 
     /// This many hundredths of `whole`.
@@ -154,43 +187,36 @@ impl Num {
     fn or_near(exact: Option<Ratio<i128>>, near: impl FnOnce() -> f64) -> Self {
         exact
             .filter(|ratio| *ratio.numer() != i128::MIN)
-            .map_or_else(|| Self::ratio((near().clamp(-LARGEST, LARGEST) * 1e9) as i128, 1_000_000_000), Self)
+            .map_or_else(|| Self::ratio((near().clamp(-LARGEST, LARGEST) * 1e9) as i128, 1_000_000_000), Self::of)
     }
 
-    /// The digits, if the number has a finite decimal form.
-    fn decimal(self) -> Option<String> {
-        let (numerator, denominator) = (self.0.numer().abs(), *self.0.denom());
-        let places = (0..=36).find(|&places| 10_i128.pow(places) % denominator == 0)?;
-        let scale = 10_i128.pow(places);
-        let sign = if self < Self::ZERO { "-" } else { "" };
-        let (whole, fraction) = (numerator / denominator, numerator % denominator * (scale / denominator));
-        Some(match places as usize {
-            0 => format!("{sign}{whole}"),
-            width => format!("{sign}{whole}.{fraction:0width$}"),
-        })
+    /// How many places it has after the point, if it has a finite decimal form.
+    fn places(self) -> Option<u32> {
+        let twos = self.denominator.trailing_zeros();
+        let fives = (0..=36).find(|&fives| 5_i128.pow(fives) == self.denominator >> twos)?;
+        Some(twos.max(fives)).filter(|&places| places <= 36)
     }
-}
 
-impl PartialEq for Num {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.into_raw() == other.0.into_raw()
-    }
-}
-
-impl Hash for Num {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.into_raw().hash(state);
+    /// As a decimal, which is rounded to nine places if there is no exact one.
+    pub fn to_decimal(self) -> String {
+        match self.to_integer().and_then(|whole| i64::try_from(whole).ok()) {
+            Some(whole) => itoa::Buffer::new().format(whole).to_owned(),
+            None if self.places().is_some() => self.to_string(),
+            None => format!("{:.9}", self.to_f64()),
+        }
     }
 }
 
 impl Ord for Num {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        if self.0.denom() == other.0.denom() {
-            return self.0.numer().cmp(other.0.numer());
+        if self.denominator == other.denominator {
+            return { self.numerator }.cmp(&{ other.numerator });
         }
-        self.small().zip(other.small()).map_or_else(|| self.0.cmp(&other.0), |((a, b), (c, d))| (a * d).cmp(&(c * b)))
+        match (self.small(), other.small()) {
+            (Some((a, b)), Some((c, d))) => (a * d).cmp(&(c * b)),
+            _ => self.fraction().cmp(&other.fraction()),
+        }
     }
 }
 
@@ -211,8 +237,10 @@ impl Add for Num {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         match (self.small(), other.small()) {
+            (Some(_), Some((0, _))) => self,
+            (Some((0, _)), Some(_)) => other,
             (Some((a, b)), Some((c, d))) => Self::ratio(a * d + c * b, b * d),
-            _ => Self::or_near(self.0.checked_add(&other.0), || self.to_f64() + other.to_f64()),
+            _ => Self::or_near(self.fraction().checked_add(&other.fraction()), || self.to_f64() + other.to_f64()),
         }
     }
 }
@@ -228,8 +256,9 @@ impl Mul for Num {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
         match (self.small(), other.small()) {
+            (Some(_), Some((1, 1))) => self,
             (Some((a, b)), Some((c, d))) => Self::ratio(a * c, b * d),
-            _ => Self::or_near(self.0.checked_mul(&other.0), || self.to_f64() * other.to_f64()),
+            _ => Self::or_near(self.fraction().checked_mul(&other.fraction()), || self.to_f64() * other.to_f64()),
         }
     }
 }
@@ -237,20 +266,21 @@ impl Mul for Num {
 impl Neg for Num {
     type Output = Self;
     fn neg(self) -> Self {
-        Self(-self.0)
+        Self { numerator: -self.numerator, ..self }
     }
 }
 
 /// Writes a decimal where there is an exact one, and a fraction such as `25/9` otherwise.
 impl fmt::Display for Num {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(whole) = self.to_integer() {
-            return write!(f, "{whole}");
+        let Self { numerator, denominator } = *self;
+        if denominator == 1 {
+            return f.write_str(itoa::Buffer::new().format(numerator));
         }
-        match self.decimal() {
-            Some(digits) => f.write_str(&digits),
-            None => write!(f, "{}/{}", self.0.numer(), self.0.denom()),
-        }
+        let Some(places) = self.places() else { return write!(f, "{numerator}/{denominator}") };
+        let (sign, size) = (if numerator < 0 { "-" } else { "" }, numerator.abs());
+        let fraction = size % denominator * (10_i128.pow(places) / denominator);
+        write!(f, "{sign}{}.{fraction:0width$}", size / denominator, width = places as usize)
     }
 }
 
@@ -300,7 +330,7 @@ mod tests {
             assert_eq!((x.cmp(&y), x == y), (plain_x.cmp(&plain_y), plain_x == plain_y));
             let exact = [plain_x.checked_add(&plain_y), plain_x.checked_mul(&plain_y), plain_x.checked_div(&plain_y)];
             for (result, exact) in [Some(x + y), Some(x * y), x.over(y)].into_iter().zip(exact) {
-                assert!(exact.is_none() || result.map(|num| num.0.into_raw()) == exact.map(Ratio::into_raw), "{x} {y}");
+                assert!(exact.is_none() || result.map(|num| num.fraction().into_raw()) == exact.map(Ratio::into_raw), "{x} {y}");
             }
         }
     }

@@ -15,6 +15,11 @@ impl SignalId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// The signal at a position of such a table.
+    pub fn at(index: usize) -> Self {
+        Self(u32::try_from(index).unwrap_or(u32::MAX))
+    }
 }
 
 /// Which way a signal flows, seen from the system under test.
@@ -80,9 +85,9 @@ pub struct Signal {
 
 /// A name without its case and separators, so that `Wash_Pump` finds `washPump`.
 pub fn fold_name(name: &str) -> String {
-    let mut folded = String::with_capacity(name.len());
-    for c in name.chars().filter(|c| !matches!(c, '_' | ' ')) {
-        if c.is_ascii() { folded.push(c.to_ascii_lowercase()) } else { folded.extend(c.to_lowercase()) }
+    let mut folded = if name.is_ascii() { name.to_ascii_lowercase() } else { name.chars().flat_map(char::to_lowercase).collect() };
+    if name.bytes().fold(false, |has_any, byte| has_any | matches!(byte, b'_' | b' ')) {
+        folded.retain(|c| !matches!(c, '_' | ' '));
     }
     folded
 }
@@ -110,7 +115,7 @@ impl Signal {
             self.labels.iter().filter(|label| same(&label.name)).map(|label| label.value).collect()
         };
         let exact = matching(&|label| label == name);
-        if exact.is_empty() {
+        if exact.is_empty() && !self.labels.is_empty() {
             let folded = fold_name(name);
             return matching(&|label| fold_name(label) == folded);
         }
@@ -135,7 +140,7 @@ impl Signal {
     pub fn known_unit(&self) -> Option<Unit> {
         match self.unit.as_str() {
             "" => None,
-            unit if unit.contains(' ') => Unit::named(&unit.replace(' ', "")),
+            unit if unit.bytes().any(|byte| byte == b' ') => Unit::named(&unit.replace(' ', "")),
             unit => Unit::named(unit),
         }
     }
@@ -143,11 +148,11 @@ impl Signal {
     /// A quantity in this signal's unit; `None` if it measures something else.
     /// Where the signal states no unit, the number is taken as it stands.
     pub fn convert(&self, quantity: Quantity, is_difference: bool) -> Option<Num> {
-        match (quantity.unit, self.known_unit()) {
-            (Some(from), Some(to)) if is_difference => from.convert_difference(quantity.value, to),
-            (Some(from), Some(to)) => from.convert(quantity.value, to),
-            (Some(_), None) if self.enumerated => None,
-            _ => Some(quantity.value),
+        let Some(from) = quantity.unit else { return Some(quantity.value) };
+        match self.known_unit() {
+            Some(to) if is_difference => from.convert_difference(quantity.value, to),
+            Some(to) => from.convert(quantity.value, to),
+            None => (!self.enumerated).then_some(quantity.value),
         }
     }
 
@@ -186,7 +191,7 @@ impl Signal {
         let origin = self.grid_origin();
         let on_grid = |step: Num| {
             let steps = (value - origin).over(step)?;
-            Some(ValueSet::between(origin + steps.floor() * step, origin + steps.ceil() * step))
+            steps.to_integer().is_none().then(|| ValueSet::between(origin + steps.floor() * step, origin + steps.ceil() * step))
         };
         self.step.filter(|_| !value.is_symbol()).and_then(on_grid).unwrap_or_else(|| ValueSet::point(value))
     }
@@ -231,7 +236,7 @@ pub struct Signals {
 impl Signals {
     /// Adds a signal.
     pub fn add(&mut self, signal: Signal) -> SignalId {
-        let id = SignalId(u32::try_from(self.signals.len()).unwrap_or(u32::MAX));
+        let id = SignalId::at(self.signals.len());
         for name in [&signal.name].into_iter().chain(&signal.aliases) {
             let ids = self.by_name.entry(fold_name(name)).or_default();
             if !ids.contains(&id) {
@@ -309,8 +314,9 @@ impl Signals {
     /// The shortest name that finds this signal and no other.
     pub fn name(&self, id: SignalId) -> String {
         let signal = &self[id];
+        let is_shared = || self.by_spelling.len() < self.signals.len() && self.find(&signal.name) != Lookup::Found(id);
         match &signal.message {
-            Some(message) if self.find(&signal.name) != Lookup::Found(id) => format!("{message}.{}", signal.name),
+            Some(message) if is_shared() => format!("{message}.{}", signal.name),
             _ => signal.name.clone(),
         }
     }

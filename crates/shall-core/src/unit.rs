@@ -132,7 +132,7 @@ impl Unit {
 
     /// Converts a reading; `None` if the units measure different things.
     pub fn convert(self, value: Num, target: Self) -> Option<Num> {
-        if self.is_degrees_of(target) {
+        if self == target || self.is_degrees_of(target) {
             return Some(value);
         }
         Some(self.convert_difference(value - self.zero(), target)? + target.zero())
@@ -140,7 +140,7 @@ impl Unit {
 
     /// Converts a difference between two readings, to which the zero of a scale does not matter.
     pub fn convert_difference(self, value: Num, target: Self) -> Option<Num> {
-        if self.is_degrees_of(target) {
+        if self == target || self.is_degrees_of(target) {
             return Some(value);
         }
         (self.dimension() == target.dimension()).then(|| (value * self.size()).over(target.size()))?
@@ -163,7 +163,7 @@ impl Quantity {
         if let Some(value) = Num::parse(text) {
             return Some(Self { value, unit: None });
         }
-        let split = text.find(|c: char| !(c.is_ascii_digit() || "+-−.".contains(c)))?;
+        let split = text.find(|c: char| !matches!(c, '0'..='9' | '+' | '-' | '−' | '.')).filter(|&at| at > 0)?;
         Some(Self { value: Num::parse(&text[..split])?, unit: Some(Unit::named(&text[split..])?) })
     }
 }

@@ -1,5 +1,7 @@
 //! Sets of values, such as the values that pass a check or satisfy a response.
 
+use smallvec::SmallVec;
+
 use crate::Num;
 
 /// How one value relates to another.
@@ -33,6 +35,19 @@ impl Comparer {
         ["=", "!=", "<", "<=", ">", ">="][self as usize]
     }
 
+    /// Whether `value` is in [`ValueSet::compared`] of this and `bound`.
+    pub fn holds(self, value: Num, bound: Num) -> bool {
+        match self {
+            Self::Equal => value == bound,
+            Self::NotEqual => value != bound,
+            _ if bound.is_symbol() => false,
+            Self::Less => value < bound,
+            Self::AtMost => value <= bound,
+            Self::Greater => value > bound && value < Num::SYMBOLS,
+            Self::AtLeast => value >= bound && value < Num::SYMBOLS,
+        }
+    }
+
     /// The comparer that holds exactly when this one does not.
     pub fn negated(self) -> Self {
         [Self::NotEqual, Self::Equal, Self::AtLeast, Self::Greater, Self::AtMost, Self::Less][self as usize]
@@ -63,18 +78,31 @@ impl Cut {
 }
 
 /// A union of intervals.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ValueSet(Vec<(Cut, Cut)>);
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ValueSet(Intervals);
+
+/// Nearly every set is one interval.
+type Intervals = SmallVec<[(Cut, Cut); 1]>;
+
+impl Clone for ValueSet {
+    fn clone(&self) -> Self {
+        Self(Intervals::from_slice(&self.0))
+    }
+}
 
 impl ValueSet {
+    fn interval(low: Cut, high: Cut) -> Self {
+        if low < high { Self(Intervals::from_buf([(low, high)])) } else { Self::default() }
+    }
+
     /// Every value.
     pub fn all() -> Self {
-        Self(vec![(Cut::Bottom, Cut::Top)])
+        Self::interval(Cut::Bottom, Cut::Top)
     }
 
     /// One value.
     pub fn point(value: Num) -> Self {
-        Self::between(value, value)
+        Self(Intervals::from_buf([(Cut::At(value, false), Cut::At(value, true))]))
     }
 
     /// Several values.
@@ -84,7 +112,7 @@ impl ValueSet {
 
     /// The values from `low` to `high`, both included.
     pub fn between(low: Num, high: Num) -> Self {
-        Self::merged(vec![(Cut::At(low, false), Cut::At(high, true))])
+        Self::interval(Cut::At(low, false), Cut::At(high, true))
     }
 
     /// The values `x` for which `x comparer value` holds. Symbols are neither above nor below anything.
@@ -94,15 +122,18 @@ impl ValueSet {
             Comparer::Equal => Self::point(value),
             Comparer::NotEqual => Self::point(value).complement(),
             _ if value.is_symbol() => Self::default(),
-            Comparer::Less => Self(vec![(Cut::Bottom, Cut::At(value, false))]),
-            Comparer::AtMost => Self(vec![(Cut::Bottom, Cut::At(value, true))]),
-            Comparer::Greater => Self::merged(vec![(Cut::At(value, true), top)]),
-            Comparer::AtLeast => Self::merged(vec![(Cut::At(value, false), top)]),
+            Comparer::Less => Self::interval(Cut::Bottom, Cut::At(value, false)),
+            Comparer::AtMost => Self::interval(Cut::Bottom, Cut::At(value, true)),
+            Comparer::Greater => Self::interval(Cut::At(value, true), top),
+            Comparer::AtLeast => Self::interval(Cut::At(value, false), top),
         }
     }
 
-    fn merged(mut intervals: Vec<(Cut, Cut)>) -> Self {
-        intervals.retain(|(low, high)| low < high);
+    /// The union of intervals, of which none is empty.
+    fn merged(mut intervals: Intervals) -> Self {
+        if intervals.len() < 2 {
+            return Self(intervals);
+        }
         intervals.sort_unstable();
         intervals.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1;
@@ -117,6 +148,11 @@ impl ValueSet {
     /// Whether no value is in the set.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether every value is in the set.
+    pub fn is_all(&self) -> bool {
+        matches!(self.0[..], [(Cut::Bottom, Cut::Top)])
     }
 
     /// The only value, if there is exactly one.
@@ -146,7 +182,11 @@ impl ValueSet {
 
     /// The values in either set.
     pub fn union(&self, other: &Self) -> Self {
-        Self::merged([&self.0[..], &other.0[..]].concat())
+        match () {
+            () if other.is_empty() => self.clone(),
+            () if self.is_empty() => other.clone(),
+            () => Self::merged([&self.0[..], &other.0[..]].concat().into()),
+        }
     }
 
     fn overlaps<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Cut, Cut)> + 'a {
@@ -156,12 +196,15 @@ impl ValueSet {
 
     /// The values in both sets.
     pub fn intersection(&self, other: &Self) -> Self {
-        Self(self.overlaps(other).collect())
+        match (&self.0[..], &other.0[..]) {
+            ([a], [b]) => Self::interval(a.0.max(b.0), a.1.min(b.1)),
+            _ => Self(self.overlaps(other).collect()),
+        }
     }
 
     /// Whether no value is in both sets.
     pub fn is_disjoint(&self, other: &Self) -> bool {
-        self.overlaps(other).next().is_none()
+        self.0.iter().all(|a| other.0.iter().all(|b| a.1 <= b.0 || b.1 <= a.0))
     }
 
     /// Whether every value of this set is in the other.
@@ -188,8 +231,8 @@ impl ValueSet {
             };
             Cut::At(origin + index * step, !upward)
         };
-        let mut intervals: Vec<_> = self.0.iter().map(|(low, high)| (snap(*low, true), snap(*high, false))).collect();
-        intervals.retain(|(low, high)| low < high);
+        let snapped = self.0.iter().map(|(low, high)| (snap(*low, true), snap(*high, false)));
+        let mut intervals: Intervals = snapped.filter(|(low, high)| low < high).collect();
         intervals.dedup_by(|next, kept| {
             let adjacent = kept.1.number().zip(next.0.number()).is_some_and(|(end, start)| start - end <= step);
             if adjacent {
@@ -224,6 +267,16 @@ mod tests {
         assert_eq!(whole(set("<", 5)), whole(set("<=", 4)));
         assert_eq!(whole(ValueSet::points([1, 2, 3].map(Num::int))), ValueSet::between(Num::int(1), Num::int(3)));
         assert!(whole(set(">", 1).intersection(&set("<", 2))).is_empty());
+    }
+
+    #[test]
+    fn a_comparison_agrees_with_its_set() {
+        let values = [Num::ZERO, Num::ratio(1, 2), Num::ONE, Num::symbol("On"), Num::symbol("Off")];
+        for comparer in ["=", "!=", "<", "<=", ">", ">="].map(|sign| Comparer::parse(sign).unwrap()) {
+            for (value, bound) in values.into_iter().flat_map(|value| values.map(|bound| (value, bound))) {
+                assert_eq!(comparer.holds(value, bound), ValueSet::compared(comparer, bound).contains(value));
+            }
+        }
     }
 
     #[test]

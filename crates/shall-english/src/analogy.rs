@@ -3,6 +3,7 @@
 use shall_core::Requirement;
 use shall_core::rule::{Condition, Statement};
 
+use crate::class::Class;
 use crate::lexicon::Lexicon;
 use crate::reading::{self, Mark, Reading, Use};
 use crate::segment::has_marker;
@@ -46,7 +47,7 @@ fn referred<'a>(tokens: &[Token], all: &'a [Requirement], lexicon: &Lexicon) -> 
     for token in tokens {
         let index = lexicon
             .ids
-            .contains(&token.text)
+            .contains(token.text)
             .then(|| all.iter().position(|requirement| requirement.id == token.text))
             .flatten();
         match (index, indices.last()) {
@@ -55,7 +56,7 @@ fn referred<'a>(tokens: &[Token], all: &'a [Requirement], lexicon: &Lexicon) -> 
             (None, _) => {}
         }
         is_range =
-            ["to", "through", "..", "...", "-"].contains(&token.lower.as_str()) || (is_range && token.is("reference"));
+            ["to", "through", "..", "...", "-"].contains(&token.lower) || (is_range && token.is(Class::Reference));
     }
     indices.into_iter().map(|index| &all[index]).collect()
 }
@@ -63,15 +64,15 @@ fn referred<'a>(tokens: &[Token], all: &'a [Requirement], lexicon: &Lexicon) -> 
 /// The reading of a requirement that is nothing but an analogy.
 pub(crate) fn read(requirement: &Requirement, all: &[Requirement], lexicon: &Lexicon) -> Option<Reading> {
     let tokens = Some(&requirement.text).filter(|text| text.len() < 400).map(|text| tokenize(text))?;
-    (0..tokens.len()).find(|&at| tokens.phrase(at, "analogous").is_some())?;
+    (0..tokens.len()).find(|&at| tokens.phrase(at, Class::Analogous).is_some())?;
     let says_more = |token: &Token| {
         token.quantity.is_some()
-            || ["except", "but", "not", "only", "additionally", "however"].contains(&token.lower.as_str())
+            || ["except", "but", "not", "only", "additionally", "however"].contains(&token.lower)
     };
     let is_one_sentence = tokens.iter().rev().skip(1).all(|token| token.lower != ".");
     (is_one_sentence && !has_marker(&tokens) && !tokens.iter().any(says_more)).then_some(())?;
     let mut sides =
-        SIDES.into_iter().filter(|(a, b)| tokens.iter().any(|token| [*a, *b].contains(&token.lower.as_str())));
+        SIDES.into_iter().filter(|(a, b)| tokens.iter().any(|token| [*a, *b].contains(&token.lower)));
     let sides = sides.next().filter(|_| sides.next().is_none())?;
     let mut reading =
         Reading { marks: vec![Mark { span: 0..requirement.text.len(), used_as: Use::Response }], ..Reading::default() };

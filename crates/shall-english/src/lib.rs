@@ -19,6 +19,7 @@
 mod analogy;
 mod assemble;
 mod cache;
+mod class;
 mod clause;
 mod lexicon;
 mod phrases;
@@ -33,6 +34,7 @@ mod states;
 mod steps;
 mod terms;
 mod token;
+mod tree;
 mod vocabulary;
 mod word;
 

@@ -46,12 +46,12 @@ pub fn phrases(text: &str, lexicon: &Lexicon) -> Vec<Phrase> {
         let named = parser.signals_at(at).into_iter().filter(|parse| parse.cost < VAGUE && parse.end > at);
         let (kind, end) = match (token.quantity, named.max_by_key(|parse| parse.end)) {
             (Some(quantity), _) => (PhraseKind::Quantity(quantity), at + 1),
-            (_, Some(parse)) => (PhraseKind::Signals(parse.value), parse.end),
+            (_, Some(parse)) => (PhraseKind::Signals(parse.value.clone()), parse.end),
             _ if token.is_identifier() && !token.text.contains('-') => (PhraseKind::Identifier, at + 1),
             _ if token.is_word() => (PhraseKind::Word, at + 1),
             _ => (PhraseKind::Sign, at + 1),
         };
-        let words: Vec<_> = tokens[at..end].iter().map(|token| token.lower.as_str()).collect();
+        let words: Vec<_> = tokens[at..end].iter().map(|token| token.lower).collect();
         phrases.push(Phrase { span: span_of(&tokens[at..end]), lower: words.join(" "), kind });
         at = end;
     }

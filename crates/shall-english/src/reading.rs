@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shall_core::rule::Statement;
 use shall_core::{Requirement, SignalId};
 
+use crate::class::Class;
 use crate::assemble::{Assembly, Text};
 use crate::clause::{Context, Parser, Tie};
 use crate::lexicon::Lexicon;
@@ -121,16 +122,18 @@ pub fn read_all(requirements: &[Requirement], lexicon: &mut Lexicon, progress: &
 }
 
 fn is_deleted(tokens: &[Token]) -> bool {
-    let words: Vec<_> = tokens.iter().filter(|token| token.is_word() || token.lower == "/").cloned().collect();
-    let is_filler =
-        |word: &Token| ["this", "requirement", "item", "has", "been", "was", "is"].contains(&word.lower.as_str());
-    let rest: Vec<_> = words.into_iter().filter(|word| !is_filler(word)).collect();
+    let is_filler = |word: &Token| ["this", "requirement", "item", "has", "been", "was", "is"].contains(&word.lower);
+    let rest = tokens.iter().filter(|token| (token.is_word() || token.lower == "/") && !is_filler(token));
+    if !rest.clone().next().is_some_and(|first| first.is(Class::Deleted) || first.openings.leads_to(Class::Deleted)) {
+        return false;
+    }
+    let rest: Vec<_> = rest.cloned().collect();
     let is_remark = |end: usize| {
         end == rest.len()
             || (["in", "since", "by", "see", "as", "with", "replaced"].contains(&rest.word(end))
                 && !crate::segment::has_modal(&rest))
     };
-    rest.phrase(0, "deleted").is_some_and(is_remark)
+    rest.phrase(0, Class::Deleted).is_some_and(is_remark)
 }
 
 pub(crate) fn read(id: &str, text: &str, lexicon: &Lexicon) -> Reading {
@@ -148,7 +151,7 @@ pub(crate) fn read(id: &str, text: &str, lexicon: &Lexicon) -> Reading {
     }
     let tokens = tokenize(text);
     let unnumbered = &tokens[tokens.iter().take_while(|token| !token.is_word()).count()..];
-    if is_deleted(&tokens) || is_heading(unnumbered) && !text.trim_end().ends_with('.') {
+    if is_deleted(&tokens) || !text.trim_end().ends_with('.') && is_heading(unnumbered) {
         return Reading::informative(text);
     }
     let segments = segment(tokens);
@@ -232,7 +235,7 @@ pub fn identifiers(text: &str) -> Vec<String> {
     let is_subject = |&at: &usize| {
         let (token, next) = (&tokens[at], tokens.word(at + 1));
         let is_name = token.is_identifier() || (token.text.len() == 1 && token.text.starts_with(char::is_uppercase));
-        let is_verb_next = ["be", "modal"].iter().any(|class| tokens.phrase(at + 1, class).is_some())
+        let is_verb_next = [Class::Be, Class::Modal].iter().any(|&class| tokens.phrase(at + 1, class).is_some())
             || shall_core::Comparer::parse(next).is_some()
             || (next.ends_with('s') && !VOCABULARY.verb(next).is_empty());
         let before = tokens.word(at.wrapping_sub(1));
@@ -242,5 +245,5 @@ pub fn identifiers(text: &str) -> Vec<String> {
             && !["to", "is", "be", "than"].contains(&before)
             && shall_core::Comparer::parse(before).is_none()
     };
-    (0..tokens.len()).filter(is_subject).map(|at| tokens[at].text.clone()).collect()
+    (0..tokens.len()).filter(is_subject).map(|at| tokens[at].text.to_owned()).collect()
 }

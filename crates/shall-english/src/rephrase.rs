@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::class::Class;
 use crate::clause::ends_noun;
 use crate::lexicon::Lexicon;
 use crate::token::{Token, Tokens, span_of, tokenize};
@@ -14,7 +15,7 @@ fn verb_after_subject(tokens: &[Token], start: usize) -> Option<usize> {
     let is_verb = |&at: &usize| {
         tokens.word(at) == "be"
             || (VOCABULARY.verb(tokens.word(at)).iter().any(|form| form.inflection == Inflection::Base)
-                && !tokens[at - 1].is("determiner"))
+                && !tokens[at - 1].is(Class::Determiner))
     };
     let run = (start + 1..tokens.len()).take(MAX_SUBJECT_TOKENS).take_while(|&at| !ends_noun(tokens, at - 1));
     run.clone().find(|&at| tokens.word(at) == "be").or_else(|| run.clone().find(is_verb))
@@ -30,18 +31,18 @@ fn infinitive_after_subject(tokens: &[Token], start: usize) -> Option<usize> {
 
 /// "Once set, the flag shall ..." with the flag named in its condition too; or "Once it is set, ..." (`for_pronoun`).
 fn with_subject_ahead(tokens: &[Token], for_pronoun: bool) -> Option<Vec<Token>> {
-    let start = ["marker.when", "marker.if", "marker.while"].iter().find_map(|class| tokens.phrase(0, class))?;
+    let start = [Class::MarkerWhen, Class::MarkerIf, Class::MarkerWhile].iter().find_map(|&class| tokens.phrase(0, class))?;
     let comma = (start + 1..tokens.len()).take(8).find(|&at| tokens.word(at) == ",")?;
     let modal = (comma + 2..tokens.len())
         .take(MAX_SUBJECT_TOKENS)
         .find(|&at| ends_noun(tokens, at))
-        .filter(|&at| tokens.phrase(at, "modal").is_some() && !tokens[at - 1].is("agent"))?;
+        .filter(|&at| tokens.phrase(at, Class::Modal).is_some() && !tokens[at - 1].is(Class::Agent))?;
     let place = tokens[start].span.start;
     let subject: Vec<_> =
         tokens[comma + 1..modal].iter().map(|token| Token { span: place..place, ..token.clone() }).collect();
     let is_participle = VOCABULARY.verb(tokens.word(start)).iter().any(|form| form.inflection == Inflection::Past)
-        || tokens[start].is("on")
-        || tokens[start].is("off");
+        || tokens[start].is(Class::On)
+        || tokens[start].is(Class::Off);
     match for_pronoun {
         true => (tokens.word(start) == "it").then(|| [&tokens[..start], &subject, &tokens[start + 1..]].concat()),
         false => (is_participle && comma == tokens.skip_any(start + 1, &["on", "off"]))
@@ -56,14 +57,14 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
     let join = |parts: &[&[Token]]| Some([&[&tokens[..at]], parts].concat().concat());
     // "Under no circumstances shall X exceed ..."
     if let Some(start) = tokens
-        .phrase(at, "negation")
+        .phrase(at, Class::Negation)
         .filter(|_| at == 0 || tokens.word(at - 1) == ",")
-        .and_then(|modal| tokens.phrase(modal, "modal").or(tokens.phrase(modal, "modal.permissive")))
+        .and_then(|modal| tokens.phrase(modal, Class::Modal).or(tokens.phrase(modal, Class::ModalPermissive)))
     {
         let verb = verb_after_subject(tokens, start)?;
         return join(&[&tokens[start..verb], &implied("shall not"), &tokens[verb..]]);
     }
-    if let Some(end) = tokens.phrase(at, "impossible") {
+    if let Some(end) = tokens.phrase(at, Class::Impossible) {
         return match tokens.word(end) {
             "to" => join(&[&implied("the system shall not"), &tokens[end + 1..]]),
             "for" => infinitive_after_subject(tokens, end + 1)
@@ -78,9 +79,10 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
     }
     // "is shifted out of Park" leaves Park. A range has no "from".
     if at > 0
-        && [tokens.word(at), tokens.word(at + 1)] == ["out", "of"]
+        && tokens.word(at) == "out"
+        && tokens.word(at + 1) == "of"
         && VOCABULARY.verb(tokens.word(at - 1)).iter().any(|form| form.kind == VerbKind::Change)
-        && tokens.phrase(at, "range.outside") == Some(at + 2)
+        && tokens.phrase(at, Class::RangeOutside) == Some(at + 2)
         && tokens.get(at + 2).is_some_and(Token::is_word)
     {
         return join(&[&implied("from"), &tokens[at + 2..]]);
@@ -96,15 +98,15 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
             &tokens[at + 4..],
         ]);
     }
-    if let Some(end) = tokens.phrase(at, "insists").filter(|_| at == 0) {
+    if let Some(end) = tokens.phrase(at, Class::Insists).filter(|_| at == 0) {
         return join(&[&tokens[end..]]);
     }
-    if at == 0 && tokens.word(0) == "however" && tokens.phrase(tokens.skip_any(1, &[","]), "exception").is_some() {
+    if at == 0 && tokens.word(0) == "however" && tokens.phrase(tokens.skip_any(1, &[","]), Class::Exception).is_some() {
         return Some(tokens[tokens.skip_any(1, &[","])..].to_vec());
     }
     // "... causes the pump to stop"
     if let Some((start, to)) = tokens
-        .phrase(at, "causes")
+        .phrase(at, Class::Causes)
         .filter(|_| at > 0)
         .and_then(|start| Some((start, infinitive_after_subject(tokens, start)?)))
     {
@@ -113,8 +115,8 @@ fn rewritten(tokens: &[Token], at: usize) -> Option<Vec<Token>> {
     // "The software shall ensure that ..."
     let begins_clause = at == 0 || [",", "then"].contains(&tokens.word(at - 1));
     let doer = (at + 1..tokens.len()).take(5).take_while(|&end| begins_clause && !ends_noun(tokens, end - 1));
-    doer.filter(|&end| tokens[end - 1].is("agent") || !tokens[end - 1].text.contains(char::is_lowercase))
-        .find_map(|end| join(&[&tokens[tokens.phrase(end, "ensures")?..]]))
+    doer.filter(|&end| tokens[end - 1].is(Class::Agent) || !tokens[end - 1].text.contains(char::is_lowercase))
+        .find_map(|end| join(&[&tokens[tokens.phrase(end, Class::Ensures)?..]]))
 }
 
 pub(crate) fn rephrase(mut tokens: Vec<Token>) -> Vec<Token> {
@@ -163,7 +165,7 @@ fn paraphrased(tokens: &[Token], chosen: &[Range<usize>]) -> Vec<Token> {
 /// "Is the door open, the lamp shall ..." as a clause with "if", once for each place at which its subject may end.
 fn uninverted(tokens: &[Token]) -> impl Iterator<Item = Vec<Token>> {
     let ends =
-        (2..tokens.len()).take(MAX_SUBJECT_TOKENS).take_while(|&end| tokens[0].is("be") && !ends_noun(tokens, end - 1));
+        (2..tokens.len()).take(MAX_SUBJECT_TOKENS).take_while(|&end| tokens[0].is(Class::Be) && !ends_noun(tokens, end - 1));
     ends.map(|end| {
         [&[Token::implied("if", tokens[0].span.start)], &tokens[1..end], &tokens[..1], &tokens[end..]].concat()
     })
@@ -175,7 +177,7 @@ pub(crate) fn variants(tokens: &[Token], lexicon: &Lexicon) -> Vec<Vec<Token>> {
     let respelt = respelt(tokens, lexicon);
     let base = respelt.as_deref().unwrap_or(tokens);
     let mut phrases: Vec<Range<usize>> =
-        (0..base.len()).filter_map(|at| Some(at..base.phrase(at, "paraphrase")?)).collect();
+        (0..base.len()).filter_map(|at| Some(at..base.phrase(at, Class::Paraphrase)?)).collect();
     phrases.dedup_by(|later, earlier| later.start < earlier.end);
     phrases.truncate(MAX_PARAPHRASES);
     let mut choices: Vec<Vec<_>> = (0..1_usize << phrases.len())

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::class::{Class, Classes};
 use crate::rephrase::rephrase;
 use crate::token::{BULLET, Token, Tokens, span_of};
 use crate::vocabulary::{Inflection, VOCABULARY};
@@ -30,16 +31,16 @@ pub(crate) struct Segments {
     pub skipped: Vec<Range<usize>>,
 }
 
-const MARKERS: [&str; 6] = ["marker.if", "marker.when", "marker.while", "marker.unless", "marker.only", "marker.until"];
+const MARKERS: [Class; 6] = [Class::MarkerIf, Class::MarkerWhen, Class::MarkerWhile, Class::MarkerUnless, Class::MarkerOnly, Class::MarkerUntil];
 
-const LISTS: [&str; 3] = ["list.all", "list.any", "list.actions"];
+const LISTS: [Class; 3] = [Class::ListAll, Class::ListAny, Class::ListActions];
 
 pub(crate) fn has_marker(tokens: &[Token]) -> bool {
-    (0..tokens.len()).any(|at| MARKERS.iter().any(|class| tokens.phrase(at, class).is_some()))
+    (0..tokens.len()).any(|at| tokens.opens(at, &const { Classes::of(&MARKERS) }))
 }
 
 pub(crate) fn has_modal(tokens: &[Token]) -> bool {
-    (0..tokens.len()).any(|at| tokens.phrase(at, "modal").is_some())
+    (0..tokens.len()).any(|at| tokens.phrase(at, Class::Modal).is_some())
 }
 
 /// Whether some word has to be a finite verb or a comparison.
@@ -48,19 +49,19 @@ fn states_something(tokens: &[Token]) -> bool {
     has_modal(tokens)
         || tokens
             .iter()
-            .any(|token| token.is("be") || token.is("have") || token.is("modal.permissive") || is_operator(token))
+            .any(|token| token.is(Class::Be) || token.is(Class::Have) || token.is(Class::ModalPermissive) || is_operator(token))
 }
 
 /// Whether the words can be a title: a few of them that state nothing and set no condition.
 pub(crate) fn is_title(tokens: &[Token]) -> bool {
     let opens_phrase =
-        tokens.first().is_some_and(|first| first.is("preposition") || first.is("determiner") || first.is("otherwise"));
+        tokens.first().is_some_and(|first| first.is(Class::Preposition) || first.is(Class::Determiner) || first.is(Class::Otherwise));
     let has_measure = tokens.iter().any(|token| token.quantity.is_some_and(|quantity| quantity.unit.is_some()));
     let restricts =
-        tokens.iter().any(|token| ["only", "except", "exception", "following"].contains(&token.lower.as_str()));
+        tokens.iter().any(|token| ["only", "except", "exception", "following"].contains(&token.lower));
     // "Door opened with key" tells of something that happens.
     let tells = |(index, token): (usize, &Token)| {
-        index > 0 && index + 1 < tokens.len() && token.lower.ends_with("ed") && tokens[index + 1].is("preposition")
+        index > 0 && index + 1 < tokens.len() && token.lower.ends_with("ed") && tokens[index + 1].is(Class::Preposition)
     };
     (1..=10).contains(&tokens.len())
         && !(tokens.iter().enumerate().any(tells)
@@ -78,16 +79,16 @@ pub(crate) fn is_heading(tokens: &[Token]) -> bool {
         let is_finite =
             index > 0 && index + 1 < tokens.len() && inflections().any(|inflection| inflection == Inflection::Third);
         is_finite
-            || token.is("on")
-            || token.is("off")
-            || token.is("determiner")
-            || token.is("quantifier.all")
+            || token.is(Class::On)
+            || token.is(Class::Off)
+            || token.is(Class::Determiner)
+            || token.is(Class::QuantifierAll)
             || (index > 0 && token.quantity.is_some() && tokens[index - 1].is_word())
             || token.lower == "tbd"
     };
     // "Brightness adjustable" and "Verify the list" are terse demands.
     let is_demand = tokens.len() > 1
-        && (tokens[0].is("imperative")
+        && (tokens[0].is(Class::Imperative)
             || ["able", "ible", "ed"].iter().any(|ending| {
                 tokens.word(tokens.len() - 1).ends_with(ending)
                     && tokens.word(tokens.len() - 1).len() > ending.len() + 3
@@ -102,12 +103,12 @@ pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
     let mut in_note = false;
     for (index, tokens) in sentences.drain(..).enumerate() {
         let after_note = tokens
-            .phrase(0, "note")
+            .phrase(0, Class::Note)
             .filter(|&end| matches!(tokens.word(end), ":" | "-") || tokens.word(end + 1) == ":");
         // A note runs on to the end of its paragraph, but never over a demand.
         in_note =
             after_note.is_some() || (in_note && !has_modal(&tokens) && !tokens[0].begins_line && !has_marker(&tokens));
-        let is_remark = tokens.phrase(0, "note.sentence").is_some() && !has_modal(&tokens);
+        let is_remark = tokens.phrase(0, Class::NoteSentence).is_some() && !has_modal(&tokens);
         if in_note || is_remark || (index == 0 && count > 1 && is_heading(&tokens)) {
             segments.skipped.push(span_of(&tokens));
             continue;
@@ -125,12 +126,11 @@ pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
 /// Turns `Precondition: A. Trigger: B. Action: C` into one sentence.
 fn join_fields(tokens: Vec<Token>) -> Vec<Token> {
     let field = |at: usize| {
-        let may_begin = at == 0 || tokens[at].begins_line || matches!(tokens.word(at - 1), "." | ";" | BULLET);
-        let kinds = [("field.condition", "while"), ("field.trigger", "when"), ("field.response", "then")];
-        let named = kinds.into_iter().find_map(|(class, word)| {
+        (at == 0 || tokens[at].begins_line || matches!(tokens.word(at - 1), "." | ";" | BULLET)).then_some(())?;
+        let kinds = [(Class::FieldCondition, "while"), (Class::FieldTrigger, "when"), (Class::FieldResponse, "then")];
+        kinds.into_iter().find_map(|(class, word)| {
             Some((tokens.phrase(at, class).filter(|&end| tokens.word(end) == ":")? + 1, word))
-        });
-        named.filter(|_| may_begin)
+        })
     };
     if !(0..tokens.len()).any(|at| field(at).is_some_and(|(_, word)| word != "then")) {
         return tokens;
@@ -142,7 +142,7 @@ fn join_fields(tokens: Vec<Token>) -> Vec<Token> {
             at += 1;
             continue;
         };
-        while is_open && joined.pop_if(|last| matches!(last.lower.as_str(), "." | ";" | BULLET)).is_some() {}
+        while is_open && joined.pop_if(|last| matches!(last.lower, "." | ";" | BULLET)).is_some() {}
         joined.push(Token { span: span_of(&tokens[at..end]), ..Token::implied(word, 0) });
         (at, is_open) = (end, word != "then");
     }
@@ -150,31 +150,31 @@ fn join_fields(tokens: Vec<Token>) -> Vec<Token> {
 }
 
 fn split_sentences(tokens: Vec<Token>) -> Vec<Vec<Token>> {
-    let mut sentences = vec![Vec::<Token>::new()];
+    let mut sentences = vec![Vec::<Token>::with_capacity(tokens.len())];
     let mut depth = 0_usize;
     let closes = |at: usize| tokens[at..].iter().take(120).any(|token| token.lower == ")");
     for (at, token) in tokens.iter().enumerate() {
         depth = (depth + usize::from(token.lower == "(" && closes(at))).saturating_sub(usize::from(token.lower == ")"));
         let Some(current) = sentences.last_mut() else { break };
-        let in_list = current.iter().any(|token| token.lower == BULLET) && current[0].lower != BULLET;
-        let stops = matches!(token.lower.as_str(), "." | "!" | "?") && !token.quoted && depth == 0;
-        let announces = || (0..current.len()).any(|at| LISTS.iter().any(|class| current.phrase(at, class).is_some()));
-        if stops && tokens.word(at + 1) == BULLET && (in_list || announces()) {
+        let in_list = || current.iter().any(|token| token.lower == BULLET) && current[0].lower != BULLET;
+        let stops = matches!(token.lower, "." | "!" | "?") && !token.quoted && depth == 0;
+        let announces = || (0..current.len()).any(|at| LISTS.iter().any(|&class| current.phrase(at, class).is_some()));
+        if stops && tokens.word(at + 1) == BULLET && (in_list() || announces()) {
             continue;
         }
         // People leave out the full stop before a line break, and even before a new "When".
         let is_capitalised = token.text.starts_with(char::is_uppercase) && token.text.contains(char::is_lowercase);
         let opens = ["when", "if", "while", "otherwise", "whenever"].contains(&tokens.word(at))
-            || tokens.phrase(at, "other values").is_some();
+            || tokens.phrase(at, Class::OtherValues).is_some();
         let is_complete = current.last().is_some_and(|last| {
-            !last.words.is_empty() && !last.is("and") && !last.is("or") && !last.is("preposition") || last.is("on")
+            !last.words.is_empty() && !last.is(Class::And) && !last.is(Class::Or) && !last.is(Class::Preposition) || last.is(Class::On)
         });
-        let starts_anew = opens && (has_modal(current) || token.begins_line)
+        let starts_anew = || opens && (has_modal(current) || token.begins_line)
             || (token.begins_line
-                && (token.is("determiner") || token.is("note"))
+                && (token.is(Class::Determiner) || token.is(Class::Note))
                 && (has_modal(current) || is_heading(current)));
         let is_item_of_its_own = token.lower == BULLET && current.first().is_some_and(|first| first.lower == BULLET);
-        if stops || is_item_of_its_own || (depth == 0 && is_capitalised && is_complete && starts_anew) {
+        if stops || is_item_of_its_own || (depth == 0 && is_capitalised && is_complete && starts_anew()) {
             sentences.push(if stops { Vec::new() } else { vec![token.clone()] });
         } else {
             current.push(token.clone());
@@ -200,7 +200,7 @@ pub(crate) fn closing_bracket(tokens: &[Token], open: usize) -> Option<usize> {
 
 fn opens_sentence(tokens: &[Token]) -> bool {
     has_marker(&tokens[..tokens.len().min(2)])
-        || (has_modal(tokens) && (tokens[0].text.starts_with(char::is_uppercase) || tokens[0].is("determiner")))
+        || (has_modal(tokens) && (tokens[0].text.starts_with(char::is_uppercase) || tokens[0].is(Class::Determiner)))
 }
 
 fn is_reference(token: &Token) -> bool {
@@ -218,7 +218,7 @@ impl Segments {
             && tokens.get(colon + 1).is_some_and(|next| next.is_word() || next.lower == "(")
         {
             // An analogy needs its title, which says the side that it is about.
-            if tokens.phrase(colon + 1, "analogous").is_some() {
+            if tokens.phrase(colon + 1, Class::Analogous).is_some() {
                 break;
             }
             self.skipped.push(span_of(&tokens[..=colon]));
@@ -228,7 +228,7 @@ impl Segments {
     }
 
     fn without_asides(&mut self, tokens: &[Token], sentence: &mut Sentence) -> Vec<Token> {
-        let (mut kept, mut at) = (Vec::<Token>::new(), 0);
+        let (mut kept, mut at) = (Vec::<Token>::with_capacity(tokens.len()), 0);
         while at < tokens.len() {
             let close = matches!(tokens.word(at), "(" | "[").then(|| closing_bracket(tokens, at)).flatten();
             let Some(close) = close else {
@@ -239,29 +239,29 @@ impl Segments {
             let inner = &tokens[at + 1..close];
             let host = kept.last_mut().filter(|host| {
                 !host.words.is_empty()
-                    && !host.is("and")
-                    && !host.is("or")
-                    && !host.is("negation")
+                    && !host.is(Class::And)
+                    && !host.is(Class::Or)
+                    && !host.is(Class::Negation)
                     && !has_marker(std::slice::from_ref(host))
             });
             let is_operand = host.as_ref().is_none_or(|host| {
-                (host.is("preposition") && !host.is("on"))
-                    || host.is("be")
-                    || ["equal", "min", "max", "abs", "round"].contains(&host.lower.as_str())
+                (host.is(Class::Preposition) && !host.is(Class::On))
+                    || host.is(Class::Be)
+                    || ["equal", "min", "max", "abs", "round"].contains(&host.lower)
             });
             let is_marked = inner
-                .phrase(0, "aside")
-                .or(inner.phrase(0, "note"))
-                .or(inner.phrase(0, "reference"))
-                .or(inner.phrase(0, "purpose"))
+                .phrase(0, Class::Aside)
+                .or(inner.phrase(0, Class::Note))
+                .or(inner.phrase(0, Class::Reference))
+                .or(inner.phrase(0, Class::Purpose))
                 .is_some()
                 && !has_modal(inner);
             // "(ISO 26262)" and "(SIL 2)" cite a standard.
             let is_marked = is_marked
-                || matches!(inner, [code, number, ..] if code.text.len() > 1 && code.text.chars().all(|c| c.is_ascii_uppercase()) && !code.is("restricting") && number.quantity.is_some_and(|quantity| quantity.unit.is_none()));
+                || matches!(inner, [code, number, ..] if code.text.len() > 1 && code.text.chars().all(|c| c.is_ascii_uppercase()) && !code.is(Class::Restricting) && number.quantity.is_some_and(|quantity| quantity.unit.is_none()));
             let is_plain = inner.iter().all(|token| {
-                (token.is_word() && !token.is("restricting") && token.quantity.is_none())
-                    || [",", "/"].contains(&token.lower.as_str())
+                (token.is_word() && !token.is(Class::Restricting) && token.quantity.is_none())
+                    || [",", "/"].contains(&token.lower)
             });
             let is_plain = is_plain
                 || (at == 0
@@ -269,7 +269,7 @@ impl Segments {
                     && inner.first().is_some_and(|first| first.lower.ends_with("ed")))
                 || (inner.len() == 3
                     && inner.word(1) == "and"
-                    && [0, 2].iter().all(|&at| inner[at].words.iter().all(|word| word.is("position")))
+                    && [0, 2].iter().all(|&at| inner[at].words.iter().all(|word| word.is(Class::Position)))
                     && inner[0].is_word());
             match (host, inner) {
                 (Some(host), [number])
@@ -277,8 +277,8 @@ impl Segments {
                 {
                     host.raw = number.quantity.map(|quantity| quantity.value)
                 }
-                (Some(_), _) if inner.phrase(0, "restatement").is_some() => {
-                    let start = inner.skip_any(inner.skip(0, "restatement"), &[","]);
+                (Some(_), _) if inner.phrase(0, Class::Restatement).is_some() => {
+                    let start = inner.skip_any(inner.skip(0, Class::Restatement), &[","]);
                     sentence.restatements.push(Restatement { tokens: inner[start..].to_vec(), is_marked: true });
                 }
                 (Some(_), [first, ..])
@@ -296,7 +296,7 @@ impl Segments {
                     let named =
                         inner.iter().rfind(|token| is_reference(token)).or(inner.last().filter(|_| inner.len() <= 2));
                     if let Some(host) = host {
-                        host.gloss = named.map(|token| token.text.clone());
+                        host.gloss = named.map(|token| token.text);
                     }
                 }
                 // What may restrict the sentence stays in it. Brackets that do not group clauses add nothing.
@@ -304,7 +304,7 @@ impl Segments {
                     let opens_with_marker = has_marker(&inner[..inner.len().min(2)])
                         || inner
                             .first()
-                            .is_some_and(|first| first.is("preposition") || first.is("and") || first.is("or"));
+                            .is_some_and(|first| first.is(Class::Preposition) || first.is(Class::And) || first.is(Class::Or));
                     let is_measure = inner.len() <= 4
                         && inner.iter().any(|token| token.quantity.is_some())
                         && inner[0].is_word()
@@ -326,9 +326,12 @@ impl Segments {
 
 /// Writes a list out as clauses with "and" or "or" between them, in the place of the words that announce it.
 fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
+    if !tokens.iter().any(|token| matches!(token.lower, BULLET | ":")) {
+        return tokens;
+    }
     let find = |class| (0..tokens.len()).find_map(|at| Some(at..tokens.phrase(at, class).filter(|&end| end > at + 1)?));
-    let (actions, any) = (find("list.actions"), find("list.any"));
-    let announcement = actions.clone().or(any.clone()).or_else(|| find("list.all"));
+    let (actions, any) = (find(Class::ListActions), find(Class::ListAny));
+    let announcement = actions.clone().or(any.clone()).or_else(|| find(Class::ListAll));
     let from = announcement.as_ref().map_or(0, |announcement| announcement.end);
     let Some(start) = (from..tokens.len()).find(|&at| {
         tokens.word(at) == BULLET
@@ -342,7 +345,7 @@ fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
         if has_bullets {
             token.lower == BULLET
         } else {
-            actions.is_none() && [",", ";"].contains(&token.lower.as_str())
+            actions.is_none() && [",", ";"].contains(&token.lower)
         }
     };
     let mut items: Vec<&[Token]> = body.split(is_separator).filter(|item| !item.is_empty()).collect();
@@ -351,9 +354,9 @@ fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
     let introduction = &tokens[..announcement.as_ref().map_or(start, |announcement| announcement.start)];
     let lists_conditions = actions.is_none()
         && (announcement.is_some()
-            || (0..start).any(|at| MARKERS.iter().any(|class| tokens.phrase(at, class) == Some(start))));
+            || (0..start).any(|at| MARKERS.iter().any(|&class| tokens.phrase(at, class) == Some(start))));
     if lists_conditions && !has_modal(&tokens[..start]) && has_modal(body) {
-        let modal = (0..body.len()).find(|&at| body.phrase(at, "modal").is_some()).unwrap_or(0);
+        let modal = (0..body.len()).find(|&at| body.phrase(at, Class::Modal).is_some()).unwrap_or(0);
         let main = (1..modal)
             .rev()
             .find(|&at| body[at].begins_line || body.word(at) == "then" || [",", ";"].contains(&body.word(at - 1)))
@@ -363,16 +366,16 @@ fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
     }
     let is_joint = |token: &Token| {
         token.words.is_empty() && token.lower != ")" && token.lower != "(" && token.lower != "-" && token.lower != "!"
-            || token.is("and")
-            || token.is("or")
+            || token.is(Class::And)
+            || token.is(Class::Or)
     };
     let says = |class| {
         items.iter().any(|item| {
             item.first().is_some_and(|token| token.is(class)) || item.last().is_some_and(|token| token.is(class))
         })
     };
-    let joint = if (any.is_some() && actions.is_none()) || says("or") { "or" } else { "and" };
-    let is_unclear = lists_conditions && announcement.is_none() && items.len() > 1 && !says("or") && !says("and");
+    let joint = if (any.is_some() && actions.is_none()) || says(Class::Or) { "or" } else { "and" };
+    let is_unclear = lists_conditions && announcement.is_none() && items.len() > 1 && !says(Class::Or) && !says(Class::And);
     let place = tokens[start].span.start;
     let mut listed = Vec::new();
     for item in &items {

@@ -44,7 +44,7 @@ pub(crate) fn cover(
     let names_a_state = sentence.title.iter().any(|token| {
         polarity(&token.words).is_some()
             || token.lower.ends_with("ed")
-            || ["mode", "state"].contains(&token.lower.as_str())
+            || ["mode", "state"].contains(&token.lower)
             || token.words.iter().any(|word| word.sense == "fault")
     });
     let is_its_subject = |piece: &Piece| {

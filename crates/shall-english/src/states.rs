@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use shall_core::rule::{Response, Statement};
 
+use crate::class::Class;
 use crate::clause::ends_noun;
 use crate::lexicon::{Lexicon, Role, polarity};
 use crate::reading::Reading;
@@ -15,15 +16,15 @@ const MAX_NAME_WORDS: usize = 4;
 
 /// The tokens of the state that an unread response brings about, and whether the response says what the word means.
 fn state_in(tokens: &[Token]) -> Option<(&[Token], bool)> {
-    let start = tokens.skip(0, "determiner");
+    let start = tokens.skip(0, Class::Determiner);
     let verb = (start..tokens.len()).find(|&at| {
         ends_noun(tokens, at)
-            || tokens.phrase(at, "means").or(tokens.phrase(at, "definitional")).is_some() && at > start
+            || tokens.phrase(at, Class::Means).or(tokens.phrase(at, Class::Definitional)).is_some() && at > start
     })?;
-    let mut at = tokens.skip(tokens.skip(verb, "modal"), "negation");
-    let is_passive = tokens.phrase(at, "be").is_some();
-    at = tokens.skip(tokens.skip(at, "be"), "adverb");
-    let defines = tokens.phrase(verb, "means").is_some() || tokens.phrase(at, "definitional").is_some();
+    let mut at = tokens.skip(tokens.skip(verb, Class::Modal), Class::Negation);
+    let is_passive = tokens.phrase(at, Class::Be).is_some();
+    at = tokens.skip(tokens.skip(at, Class::Be), Class::Adverb);
+    let defines = tokens.phrase(verb, Class::Means).is_some() || tokens.phrase(at, Class::Definitional).is_some();
     let forms = VOCABULARY.verb(tokens.word(at));
     let enters = forms.iter().any(|form| form.lemma == "enter" || form.kind == VerbKind::Leave);
     let switches =
@@ -34,14 +35,14 @@ fn state_in(tokens: &[Token]) -> Option<(&[Token], bool)> {
     {
         &tokens[start..verb]
     } else if !is_passive && (enters || switches) {
-        &tokens[tokens.skip(at + 1, "determiner")..]
+        &tokens[tokens.skip(at + 1, Class::Determiner)..]
     } else {
         return None;
     };
     let is_plain = start < verb
         && name
             .iter()
-            .all(|token| token.is_word() && !token.is("preposition") && !token.is_identifier() && !token.is("pronoun"))
+            .all(|token| token.is_word() && !token.is(Class::Preposition) && !token.is_identifier() && !token.is(Class::Pronoun))
         && !(0..name.len()).any(|at| ends_noun(name, at));
     (is_plain && (1..=MAX_NAME_WORDS).contains(&name.len())).then_some((name, defines))
 }
@@ -54,7 +55,7 @@ pub(crate) fn discover(readings: &[Reading], lexicon: &Lexicon) -> BTreeSet<Stri
             .filter_map(|statement| if let Statement::Rule(rule) = statement { Some(rule) } else { None })
     };
     let stems = |tokens: &[Token]| words_of(tokens).into_iter().map(|word| word.stem.clone()).collect::<Vec<_>>();
-    let mut candidates: FxHashMap<Vec<String>, String> = FxHashMap::default();
+    let mut candidates: FxHashMap<Vec<_>, String> = FxHashMap::default();
     let mut found = BTreeSet::new();
     for rule in rules().filter(|rule| !rule.condition().is_always() || rule.responses.len() == 1) {
         for words in rule
@@ -68,7 +69,7 @@ pub(crate) fn discover(readings: &[Reading], lexicon: &Lexicon) -> BTreeSet<Stri
             else {
                 continue;
             };
-            let text = name.iter().map(|token| token.lower.as_str()).collect::<Vec<_>>().join(" ");
+            let text = name.iter().map(|token| token.lower).collect::<Vec<_>>().join(" ");
             if defines {
                 found.insert(text);
             } else {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use shall_core::{Requirement, SignalId};
 
+use crate::class::Class;
 use crate::clause::{Parser, ends_noun};
 use crate::lexicon::{Lexicon, polarity};
 use crate::reading::Reading;
@@ -41,28 +42,28 @@ pub struct UnknownPhrase {
 pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<usize>> {
     let is_noun_part = |at: usize| {
         let (token, before) = (&tokens[at], tokens.get(at.wrapping_sub(1)));
-        let follows = |classes: &[&str]| before.is_some_and(|before| classes.iter().any(|class| before.is(class)));
-        let is_last = ends_noun(tokens, at + 1) || tokens[at + 1].is("preposition") || tokens[at + 1].is("determiner");
+        let follows = |classes: &[Class]| before.is_some_and(|before| classes.iter().any(|&class| before.is(class)));
+        let is_last = ends_noun(tokens, at + 1) || tokens[at + 1].is(Class::Preposition) || tokens[at + 1].is(Class::Determiner);
         let is_finite = VOCABULARY
             .verb(&token.lower)
             .iter()
             .any(|form| matches!(form.inflection, Inflection::Third | Inflection::Past))
             && is_last
-            && !follows(&["determiner"]);
-        let is_subject = tokens.phrase(at + 1, "modal").or(tokens.phrase(at + 1, "be")).is_some();
-        let is_verb = follows(&["modal", "be", "negation", "modal.permissive"]) || (is_finite && !is_subject);
+            && !follows(&[Class::Determiner]);
+        let is_subject = tokens.phrase(at + 1, Class::Modal).or(tokens.phrase(at + 1, Class::Be)).is_some();
+        let is_verb = follows(&[Class::Modal, Class::Be, Class::Negation, Class::ModalPermissive]) || (is_finite && !is_subject);
         let is_small = [
-            "preposition",
-            "determiner",
-            "adverb",
-            "quantifier.all",
-            "quantifier.any",
-            "quantifier.none",
-            "pronoun",
-            "immediately",
+            Class::Preposition,
+            Class::Determiner,
+            Class::Adverb,
+            Class::QuantifierAll,
+            Class::QuantifierAny,
+            Class::QuantifierNone,
+            Class::Pronoun,
+            Class::Immediately,
         ]
         .iter()
-        .any(|class| token.is(class));
+        .any(|&class| token.is(class));
         let compares = tokens.word(at + 1) == "than";
         token.is_word() && !ends_noun(tokens, at) && !is_verb && !is_small && !compares && token.quantity.is_none()
     };
@@ -70,10 +71,10 @@ pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<
     let runs = positions.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1);
     // A lone word with no article is more likely an adjective or a verb, unless it is a subject or a name.
     let is_noun = |run: &Range<usize>| {
-        let is_subject = tokens.phrase(run.end, "modal").or(tokens.phrase(run.end, "be")).is_some();
+        let is_subject = tokens.phrase(run.end, Class::Modal).or(tokens.phrase(run.end, Class::Be)).is_some();
         let is_introduced = tokens
             .get(run.start.wrapping_sub(1))
-            .is_some_and(|before| before.is("determiner") || before.is("preposition") || before.is("quantifier.all"));
+            .is_some_and(|before| before.is(Class::Determiner) || before.is(Class::Preposition) || before.is(Class::QuantifierAll));
         run.len() > 1
             || is_subject
             || is_introduced
@@ -86,10 +87,10 @@ pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<
 /// Whether a noun phrase refers to nothing.
 pub(crate) fn is_unknown(parser: &Parser, phrase: &Range<usize>) -> bool {
     let words = words_of(&parser.tokens[phrase.clone()]);
-    let is_empty = words.iter().all(|word| word.is("generic"))
+    let is_empty = words.iter().all(|word| word.is(Class::Generic))
         || polarity(&words).is_some()
-        || parser.lexicon.ids.contains(&parser.tokens[phrase.start].text);
-    !is_empty && !parser.knows(phrase.clone()) && !words.last().is_some_and(|head| VOCABULARY.has("agent", &head.lower))
+        || parser.lexicon.ids.contains(parser.tokens[phrase.start].text);
+    !is_empty && !parser.knows(phrase.clone()) && !words.last().is_some_and(|head| VOCABULARY.has(Class::Agent, &head.lower))
 }
 
 /// The unknown phrases of a project, those that block the most requirements first.
@@ -103,7 +104,7 @@ pub fn unknown_phrases<'a>(
         for (span, tied) in ties.chain(reading.unknown.iter().map(|span| (span, &[][..]))) {
             let tokens = tokenize(&requirement.text[span.clone()]);
             let words = words_of(&tokens);
-            let entry = phrases.entry(words.iter().map(|word| word.stem.clone()).collect()).or_insert_with(|| {
+            let entry = phrases.entry(words.iter().map(|word| word.stem.to_string()).collect()).or_insert_with(|| {
                 let ranked = lexicon
                     .resembling(&words)
                     .into_iter()
@@ -113,7 +114,7 @@ pub fn unknown_phrases<'a>(
                     if tied.is_empty() { ranked.collect() } else { tied.iter().map(|&signal| (signal, 1.0)).collect() };
                 let shown: Vec<_> = tokens
                     .iter()
-                    .map(|token| if token.is_identifier() { token.text.clone() } else { token.text.to_lowercase() })
+                    .map(|token| if token.is_identifier() { token.text.to_owned() } else { token.text.to_lowercase() })
                     .collect();
                 let candidates = scored.into_iter().map(|(signal, score)| Candidate { signal, score }).collect();
                 UnknownPhrase {

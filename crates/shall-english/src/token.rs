@@ -1,25 +1,29 @@
 //! Splits a text into words, quantities and signs.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use shall_core::{Num, Quantity, Unit};
 
-use crate::vocabulary::{Openings, VOCABULARY, entries};
+use crate::class::{Class, Classes};
+use crate::tree::Branch;
+use crate::vocabulary::{VOCABULARY, entries};
 use crate::word::{Word, split_words};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Token {
     /// As written.
-    pub text: String,
+    pub text: &'static str,
     /// In lower case, and a sign in its usual spelling.
-    pub lower: String,
+    pub lower: &'static str,
     /// The phrases of the vocabulary that begin with it.
-    pub openings: Openings,
+    pub openings: &'static Branch,
     /// Its bytes in the requirement's text.
     pub span: Range<usize>,
     /// Its words; an identifier has several, and a sign none.
-    pub words: Vec<Word>,
+    pub words: &'static [Word],
     pub quantity: Option<Quantity>,
     /// Whether it stands in quotation marks, where no word belongs to the grammar.
     pub quoted: bool,
@@ -27,7 +31,31 @@ pub(crate) struct Token {
     /// The number in brackets behind it, as in `On (0x2)`.
     pub raw: Option<Num>,
     /// The word in brackets behind it, such as a signal's name or a requirement's id.
-    pub gloss: Option<String>,
+    pub gloss: Option<&'static str>,
+}
+
+/// What follows from the letters of a token. It is worked out once and kept until the program ends, as a [`Word`] is.
+pub(crate) struct Spelling {
+    pub text: &'static str,
+    pub lower: &'static str,
+    pub words: Vec<Word>,
+    openings: &'static Branch,
+    /// The number that it is a word for.
+    number: Option<Num>,
+}
+
+impl Spelling {
+    pub(crate) fn of(text: &str) -> &'static Self {
+        thread_local!(static KNOWN: RefCell<FxHashMap<&'static str, &'static Spelling>> = RefCell::default());
+        KNOWN.with_borrow_mut(|known| {
+            known.get(text).copied().unwrap_or_else(|| {
+                let (text, lower): (&str, &str) = (text.to_owned().leak(), text.to_lowercase().leak());
+                let openings = VOCABULARY.openings(lower);
+                let number = NUMBERS.get(lower).copied();
+                known.entry(text).or_insert(Box::leak(Self { text, lower, words: split_words(text), openings, number }.into()))
+            })
+        })
+    }
 }
 
 /// Stands for a bullet or number that opens a list item.
@@ -61,9 +89,9 @@ const DOTTED: [&str; 2] = ["i.e.", "e.g."];
 const ABBREVIATED: [&str; 13] =
     ["req", "reqs", "fig", "cf", "approx", "max", "resp", "ref", "incl", "acc", "vs", "ca", "min"];
 
-static NUMBERS: LazyLock<Vec<(&str, Num)>> = LazyLock::new(|| {
-    entries("number")
-        .into_iter()
+static NUMBERS: LazyLock<FxHashMap<&str, Num>> = LazyLock::new(|| {
+    entries(Class::Number)
+        .iter()
         .filter_map(|pair| pair.split_once('='))
         .filter_map(|(word, value)| Some((word, Num::parse(value)?)))
         .collect()
@@ -72,14 +100,17 @@ static NUMBERS: LazyLock<Vec<(&str, Num)>> = LazyLock::new(|| {
 impl Token {
     /// A token that the text implies at a place.
     pub(crate) fn implied(word: &str, at: usize) -> Self {
-        Self {
-            text: word.to_owned(),
-            lower: word.to_owned(),
-            openings: VOCABULARY.openings(word),
-            span: at..at,
-            words: split_words(word),
-            ..Self::default()
-        }
+        let Spelling { text, words, openings, .. } = Spelling::of(word);
+        Self { text, lower: text, openings, span: at..at, words, ..Self::default() }
+    }
+
+    fn spell(&mut self, lower: &str) {
+        let spelling = Spelling::of(lower);
+        (self.lower, self.openings) = (spelling.text, spelling.openings);
+    }
+
+    fn spell_words(&mut self, spelling: &'static Spelling) {
+        (self.text, self.lower, self.openings, self.words) = (spelling.text, spelling.lower, spelling.openings, &spelling.words);
     }
 
     pub(crate) fn is_word(&self) -> bool {
@@ -88,30 +119,71 @@ impl Token {
 
     /// Whether it is written like a name in a program: `WashPump`, `wash_pump`, `Door1`.
     pub(crate) fn is_identifier(&self) -> bool {
-        self.is_word() && self.quantity.is_none() && (self.words.len() > 1 || self.text.contains('_'))
+        self.is_word() && self.quantity.is_none() && (self.words.len() > 1 || self.text.bytes().any(|byte| byte == b'_'))
     }
 
     #[inline]
-    pub(crate) fn is(&self, class: &str) -> bool {
-        !self.quoted && self.openings.has(class)
+    pub(crate) fn is(&self, class: Class) -> bool {
+        self.openings.is(class) && !self.quoted
     }
+}
+
+/// The ends of some phrases that begin at one position, longest first.
+#[derive(Clone)]
+pub(crate) struct Ends {
+    first: usize,
+    /// A bit for each end, counted from the first that there can be.
+    bits: u64,
+}
+
+impl Iterator for Ends {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let highest = self.bits.checked_ilog2()?;
+        self.bits ^= 1 << highest;
+        Some(self.first + highest as usize)
+    }
+}
+
+/// A bit for the end of each phrase of a class that goes on from a branch with the tokens from `from` on.
+fn longer_ends(tokens: &[Token], from: usize, mut branch: &Branch, class: Class) -> u64 {
+    let (mut bits, mut taken) = (0, 0);
+    while branch.leads_to(class) {
+        branch = branch.after(tokens.word(from + taken));
+        taken += 1;
+        bits |= u64::from(branch.is(class)) << taken;
+    }
+    bits
 }
 
 /// A sequence of tokens, with the means to match the vocabulary against it.
 pub(crate) trait Tokens {
     /// The word or sign at a position; blank past the end and inside quotation marks.
-    fn word(&self, at: usize) -> &str;
-    /// The ends of all phrases of a class that begin at a position, longest first.
-    fn phrases(&self, at: usize, class: &str) -> impl Iterator<Item = usize>;
+    fn word(&self, at: usize) -> &'static str;
+    /// The phrases that begin with the word at a position.
+    fn openings(&self, at: usize) -> &'static Branch;
+    /// The ends of all phrases of a class that begin at a position.
+    fn phrases(&self, at: usize, class: Class) -> Ends;
 
     /// The end of the longest phrase of a class that begins at a position.
     #[inline]
-    fn phrase(&self, at: usize, class: &str) -> Option<usize> {
+    fn phrase(&self, at: usize, class: Class) -> Option<usize> {
         self.phrases(at, class).next()
     }
 
+    /// Whether a phrase of one of some classes begins at a position.
+    fn opens(&self, at: usize, classes: &Classes) -> bool {
+        let (mut branch, mut next) = (self.openings(at), at + 1);
+        while !branch.is_any(classes) && branch.leads_to_any(classes) {
+            (branch, next) = (branch.after(self.word(next)), next + 1);
+        }
+        branch.is_any(classes)
+    }
+
     /// The position after a phrase of a class, or the same position if there is none.
-    fn skip(&self, at: usize, class: &str) -> usize {
+    fn skip(&self, at: usize, class: Class) -> usize {
         self.phrase(at, class).unwrap_or(at)
     }
 
@@ -121,6 +193,7 @@ pub(crate) trait Tokens {
         words.contains(&self.word(at)).then_some(at + 1)
     }
 
+    #[inline]
     fn skip_any(&self, at: usize, words: &[&str]) -> usize {
         self.any_of(at, words).unwrap_or(at)
     }
@@ -128,15 +201,20 @@ pub(crate) trait Tokens {
 
 impl Tokens for [Token] {
     #[inline]
-    fn word(&self, at: usize) -> &str {
-        self.get(at).filter(|token| !token.quoted).map_or("", |token| &token.lower)
+    fn word(&self, at: usize) -> &'static str {
+        self.get(at).filter(|token| !token.quoted).map_or("", |token| token.lower)
     }
 
     #[inline]
-    fn phrases(&self, at: usize, class: &str) -> impl Iterator<Item = usize> {
-        let fits = move |phrase: &&Vec<String>| phrase.iter().zip(at..).skip(1).all(|(word, at)| self.word(at) == word);
-        let openings = self.get(at).filter(|token| !token.quoted).map(|token| token.openings).unwrap_or_default();
-        openings.of(class).iter().filter(fits).map(move |phrase| at + phrase.len())
+    fn openings(&self, at: usize) -> &'static Branch {
+        self.get(at).filter(|token| !token.quoted).map(|token| token.openings).unwrap_or_default()
+    }
+
+    #[inline]
+    fn phrases(&self, at: usize, class: Class) -> Ends {
+        let branch = self.openings(at);
+        let longer = if branch.leads_to(class) { longer_ends(self, at + 1, branch, class) } else { 0 };
+        Ends { first: at.wrapping_add(1), bits: longer | u64::from(branch.is(class)) }
     }
 }
 
@@ -151,7 +229,7 @@ pub(crate) fn span_of(tokens: &[Token]) -> Range<usize> {
 pub(crate) fn word_runs(tokens: &[Token], at: usize, most: usize) -> impl Iterator<Item = usize> {
     let is_inside = move |&end: &usize| {
         !tokens[end - 1].words.is_empty()
-            || (end > at + 1 && ["-", "/", "(", ")"].contains(&tokens[end - 1].lower.as_str()))
+            || (end > at + 1 && ["-", "/", "(", ")"].contains(&tokens[end - 1].lower))
     };
     (at + 1..=tokens.len().min(at + most))
         .take_while(is_inside)
@@ -164,9 +242,13 @@ pub(crate) fn words_of(tokens: &[Token]) -> Vec<Word> {
 }
 
 pub(crate) fn tokenize(text: &str) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::new();
+    let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 4).min(64));
     let (mut at, mut begins_line, mut closing) = (0, true, None);
     while let Some(c) = text[at..].chars().next() {
+        if c == ' ' {
+            at += 1;
+            continue;
+        }
         let rest = &text[at..];
         let after_word = text[..at].ends_with(char::is_alphanumeric);
         // The "in" of "air-in-line" is a part of a name.
@@ -175,7 +257,7 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
             && rest.find('-').is_some_and(|length| length <= 3);
         let mut token = Token { quoted: closing.is_some() || is_infix, begins_line, ..Token::default() };
         let length = if let Some(length) = bullet(rest, begins_line, &text[..at], &tokens) {
-            token.lower = BULLET.to_owned();
+            token.spell(BULLET);
             length
         } else if let Some(length) = silent(rest, after_word, at, &mut closing) {
             begins_line |= c == '\n';
@@ -191,11 +273,13 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
                 .into_iter()
                 .find(|(sign, _)| rest.starts_with(sign))
                 .unwrap_or((&rest[..c.len_utf8()], &rest[..c.len_utf8()]));
-            token.lower = usual.to_owned();
+            token.spell(usual);
             written.len()
         };
-        (token.text, token.span) = (rest[..length].to_owned(), at..at + length);
-        token.openings = VOCABULARY.openings(&token.lower);
+        if token.text.len() != length {
+            token.text = Spelling::of(&rest[..length]).text;
+        }
+        token.span = at..at + length;
         (at, begins_line) = (at + length, false);
         push(&mut tokens, token);
     }
@@ -213,12 +297,12 @@ fn push(tokens: &mut Vec<Token>, token: Token) {
     });
     let respelt = |word: &str| Token { span: token.span.clone(), ..Token::implied(word, 0) };
     let is_prefix =
-        |last: &mut Token| ["de", "re", "un"].contains(&last.lower.as_str()) && last.span.end + 1 == token.span.start;
+        |last: &mut Token| ["de", "re", "un"].contains(&last.lower) && last.span.end + 1 == token.span.start;
     if let Some(verb) = negated {
         tokens.extend([respelt(verb), respelt("not")]);
     } else if let Some(prefix) = tokens.pop_if(is_prefix) {
         // Doing something again is doing it.
-        let word = if prefix.lower == "re" { token.lower.clone() } else { prefix.lower + &token.lower };
+        let word = if prefix.lower == "re" { token.lower.to_owned() } else { [prefix.lower, token.lower].concat() };
         tokens.push(Token { span: prefix.span.start..token.span.end, ..Token::implied(&word, 0) });
     } else {
         tokens.push(token);
@@ -254,10 +338,8 @@ fn silent(rest: &str, after_word: bool, at: usize, closing: &mut Option<usize>) 
 
 /// The length of a bullet, or of a mark such as `1.` or `(a)`, at the start of a line or in a list that runs on.
 fn bullet(rest: &str, begins_line: bool, before: &str, tokens: &[Token]) -> Option<usize> {
-    let mark = rest
-        .split(char::is_whitespace)
-        .next()
-        .filter(|mark| mark.len() < rest.len() && (1..=5).contains(&mark.len()))?;
+    let (length, _) = rest.char_indices().take(6).find(|(_, c)| c.is_whitespace())?;
+    let mark = Some(&rest[..length]).filter(|mark| (1..=5).contains(&length) && !mark.ends_with(char::is_alphanumeric))?;
     let is_dash = ["-", "*", "–", "—"].contains(&mark);
     let label = mark.trim_start_matches('(').strip_suffix([')', '.']).unwrap_or_default();
     let is_counted = (!label.is_empty() && label.len() < 3 && label.bytes().all(|byte| byte.is_ascii_digit()))
@@ -278,13 +360,16 @@ fn word(rest: &str, token: &mut Token) -> usize {
     if let Some(dotted) =
         DOTTED.into_iter().find(|dotted| rest.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(&dotted[..3])))
     {
-        token.lower = dotted.to_owned();
+        token.spell(dotted);
         return 3 + usize::from(rest[3..].starts_with('.'));
     }
     let part = |text: &str| text.find(|c: char| !(c.is_alphanumeric() || c == '_')).unwrap_or(text.len());
     let mut length = part(rest);
     loop {
         let (so_far, next) = rest.split_at(length);
+        if next.starts_with([' ', ',']) {
+            break;
+        }
         let joint = ["::", ".", "-", "'", "’"].into_iter().find(|joint| next.starts_with(joint)).unwrap_or_default();
         let following = &next[joint.len()..][..part(&next[joint.len()..])];
         let is_capitals = |text: &str| !text.contains(char::is_lowercase);
@@ -306,16 +391,18 @@ fn word(rest: &str, token: &mut Token) -> usize {
         }
         length += joint.len() + following.len();
     }
-    token.lower = rest[..length].to_lowercase();
-    token.words = split_words(&rest[..length]);
-    if let Some((_, value)) = NUMBERS.iter().find(|(word, _)| *word == token.lower) {
+    let spelling = Spelling::of(&rest[..length]);
+    token.spell_words(spelling);
+    if let Some(value) = spelling.number {
         let (unit, extra) = unit(&rest[length..]).filter(|(_, extra)| *extra > 3).unzip();
-        token.quantity = Some(Quantity { value: *value, unit });
-        token.words = vec![Word::new(&value.to_string())];
-        token.lower = if unit.is_some() { String::new() } else { token.lower.clone() };
+        token.quantity = Some(Quantity { value, unit });
+        token.words = Word::new(&value.to_string()).alone();
+        if unit.is_some() {
+            token.spell("");
+        }
         return length + extra.unwrap_or(0);
     }
-    let has_stop = ABBREVIATED.contains(&token.lower.as_str()) && rest[length..].starts_with('.');
+    let has_stop = rest[length..].starts_with('.') && ABBREVIATED.contains(&token.lower);
     length
         + usize::from(
             has_stop
@@ -348,13 +435,12 @@ fn number(rest: &str, token: &mut Token) -> usize {
     let (unit, extra) = unit(&rest[length..]).unzip();
     let glued = rest[length..].find(|c: char| !(c.is_alphanumeric() || c == '_')).unwrap_or(rest.len() - length);
     if unit.is_none() && glued > 0 && !rest[length..].starts_with('x') {
-        token.lower = rest[..length + glued].to_lowercase();
-        token.words = split_words(&rest[..length + glued]);
+        token.spell_words(Spelling::of(&rest[..length + glued]));
         return length + glued;
     }
     token.quantity = Num::parse(&plain).map(|value| Quantity { value, unit });
-    token.words = split_words(&rest[..length + extra.unwrap_or(0)]);
-    token.lower = plain;
+    token.spell_words(Spelling::of(&rest[..length + extra.unwrap_or(0)]));
+    token.spell(&plain);
     length + extra.unwrap_or(0)
 }
 
@@ -371,7 +457,8 @@ fn unit(text: &str) -> Option<(Unit, usize)> {
     });
     whole.find_map(|end| {
         let spelling = &window[..end];
-        let unit = match spelling.to_lowercase().split_once(' ') {
+        let lower = spelling.contains(' ').then(|| spelling.to_lowercase());
+        let unit = match lower.as_ref().and_then(|lower| lower.split_once(' ')) {
             Some(("degrees" | "degree" | "deg" | "°", scale)) => {
                 Unit::named(&scale.to_uppercase()).filter(|unit| unit.dimension() == "temperature")
             }
@@ -394,7 +481,7 @@ mod tests {
     fn shown(text: &str) -> Vec<String> {
         let show = |token: Token| match token.quantity {
             Some(quantity) => format!("{}{}", quantity.value, quantity.unit.map(Unit::symbol).unwrap_or_default()),
-            None => token.lower,
+            None => token.lower.to_owned(),
         };
         tokenize(text).into_iter().map(show).collect()
     }

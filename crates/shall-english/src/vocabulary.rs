@@ -4,6 +4,10 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::cache::Cache;
+use crate::class::Class;
+use crate::tree::{Branch, expand};
+
 /// What a verb says of a signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum VerbKind {
@@ -67,39 +71,13 @@ pub(crate) struct VerbForm {
     pub state: String,
 }
 
-/// A class, and those of its phrases that begin with one word, longest first.
-type Opening = (&'static str, Vec<Vec<String>>);
-
-/// The phrases of the vocabulary that begin with one word.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Openings(&'static [Opening]);
-
-impl Openings {
-    /// Those of a class, longest first.
-    #[inline]
-    pub(crate) fn of(self, class: &str) -> &'static [Vec<String>] {
-        debug_assert!(VOCABULARY.classes.contains(class), "no class `{class}`");
-        self.0.iter().find(|(name, _)| *name == class).map_or(&[], |(_, phrases)| phrases)
-    }
-
-    /// Whether the word on its own is in a class.
-    #[inline]
-    pub(crate) fn has(self, class: &str) -> bool {
-        self.of(class).last().is_some_and(|phrase| phrase.len() == 1)
-    }
-
-    pub(crate) fn is_empty(self) -> bool {
-        self.0.is_empty()
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Vocabulary {
-    classes: FxHashSet<&'static str>,
-    openings: FxHashMap<String, Vec<Opening>>,
+    phrases: Branch,
     verbs: FxHashMap<String, Vec<VerbForm>>,
     /// Every word of the grammar and of the verb tables.
     known: FxHashSet<String>,
+    respelt: Cache<String, Option<&'static str>>,
 }
 
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::load);
@@ -122,43 +100,31 @@ fn sections(text: &'static str) -> Vec<(&'static str, Vec<&'static str>)> {
     sections
 }
 
+/// The headings and patterns of all classes.
+pub(crate) fn classed_sections() -> Vec<(&'static str, Vec<&'static str>)> {
+    let files = [include_str!("../data/grammar.txt"), include_str!("../data/steps.txt"), WORDS];
+    let paraphrases = sections(PARAPHRASES).into_iter().map(|(_, patterns)| ("paraphrase", patterns));
+    files.into_iter().flat_map(sections).chain(paraphrases).collect()
+}
+
 /// The entries of one class of the engineering vocabulary.
-pub(crate) fn entries(class: &str) -> Vec<&'static str> {
-    sections(WORDS).into_iter().find(|(name, _)| *name == class).map(|(_, entries)| entries).unwrap_or_default()
+pub(crate) fn entries(class: Class) -> &'static [&'static str] {
+    static ALL: LazyLock<Vec<(Option<Class>, Vec<&str>)>> =
+        LazyLock::new(|| sections(WORDS).into_iter().map(|(heading, entries)| (Class::headed(heading), entries)).collect());
+    ALL.iter().find(|(known, _)| *known == Some(class)).map_or(&[], |(_, entries)| entries)
 }
 
 /// The plain wording for a phrase of the class `paraphrase`.
 pub(crate) fn plain_wording(phrase: &[&str]) -> &'static str {
-    static WORDINGS: LazyLock<FxHashMap<Vec<String>, &str>> = LazyLock::new(|| {
-        let words = |phrase: String| phrase.split_whitespace().map(str::to_owned).collect();
-        sections(PARAPHRASES)
-            .into_iter()
-            .flat_map(|(plain, patterns)| {
-                patterns.into_iter().flat_map(expand).map(words).map(move |phrase| (phrase, plain))
-            })
-            .collect()
+    static WORDINGS: LazyLock<FxHashMap<String, &str>> = LazyLock::new(|| {
+        let mut wordings = FxHashMap::default();
+        for (plain, patterns) in sections(PARAPHRASES) {
+            let mut add = |phrase: &str| _ = wordings.insert(phrase.split_whitespace().collect::<Vec<_>>().join(" "), plain);
+            patterns.into_iter().for_each(|pattern| expand(pattern, &mut add));
+        }
+        wordings
     });
-    WORDINGS
-        .get(&phrase.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>())
-        .map_or("", |plain| plain.trim_start_matches('-'))
-}
-
-/// Spells out the choices and options of a pattern.
-fn expand(pattern: &str) -> Vec<String> {
-    let Some(open) = pattern.find(['(', '[']) else { return vec![pattern.to_owned()] };
-    let (mut depth, mut start, mut choices) = (0, open + 1, Vec::new());
-    for (at, c) in pattern.char_indices().skip_while(|(at, _)| *at < open) {
-        depth += i32::from("([".contains(c)) - i32::from(")]".contains(c));
-        if depth == 0 || (depth == 1 && c == '|') {
-            choices.push(&pattern[start..at]);
-            start = at + 1;
-        }
-        if depth == 0 {
-            choices.extend((c == ']').then_some(""));
-            break;
-        }
-    }
-    choices.iter().flat_map(|choice| expand(&format!("{}{choice}{}", &pattern[..open], &pattern[start..]))).collect()
+    WORDINGS.get(&phrase.join(" ")).map_or("", |plain| plain.trim_start_matches('-'))
 }
 
 /// The regular forms of a verb. Forms that English lacks do no harm, as nobody writes them.
@@ -187,28 +153,28 @@ fn inflect(lemma: &str) -> Vec<(String, Inflection)> {
 impl Vocabulary {
     fn load() -> Self {
         let mut vocabulary = Self::default();
-        for (name, patterns) in sections(include_str!("../data/grammar.txt"))
-            .into_iter()
-            .chain(sections(include_str!("../data/steps.txt")))
-            .chain(sections(WORDS))
-            .chain(sections(PARAPHRASES).into_iter().map(|(_, patterns)| ("paraphrase", patterns)))
-        {
-            vocabulary.classes.insert(name);
-            for phrase in patterns.into_iter().flat_map(expand) {
-                let words: Vec<String> = phrase.split_whitespace().map(str::to_owned).collect();
-                // The words of test steps have no bearing on how requirements are read.
-                vocabulary.known.extend(words.iter().filter(|_| !name.starts_with("step.")).cloned());
-                let Some(first) = words.first() else { continue };
-                let openings = vocabulary.openings.entry(first.clone()).or_default();
-                match openings.iter_mut().find(|(class, _)| *class == name) {
-                    Some((_, phrases)) => phrases.push(words),
-                    None => openings.push((name, vec![words])),
+        // Each word, with whether requirements know it. The words of test steps have no bearing on how those are read.
+        let (mut words, mut phrase) = (FxHashMap::<&'static str, (&'static str, bool)>::default(), Vec::new());
+        for (heading, patterns) in classed_sections() {
+            let (Some(class), is_known) = (Class::headed(heading), !heading.starts_with("step.")) else { continue };
+            let mut add = |text: &str| {
+                phrase.clear();
+                for word in text.split_ascii_whitespace() {
+                    let entry = match words.get_mut(word) {
+                        Some(entry) => entry,
+                        None => {
+                            let word = word.to_owned().leak();
+                            words.entry(word).or_insert((word, false))
+                        }
+                    };
+                    entry.1 |= is_known;
+                    phrase.push(entry.0);
                 }
-            }
+                vocabulary.phrases.add(class, &phrase);
+            };
+            patterns.into_iter().for_each(|pattern| expand(pattern, &mut add));
         }
-        for (_, phrases) in vocabulary.openings.values_mut().flatten() {
-            phrases.sort_by_key(|phrase| std::cmp::Reverse(phrase.len()));
-        }
+        vocabulary.known.extend(words.into_values().filter(|(_, is_known)| *is_known).map(|(word, _)| word.to_owned()));
         for (name, verbs) in sections(include_str!("../data/verbs.txt")) {
             for (kind, entry) in VERB_KINDS
                 .iter()
@@ -237,18 +203,14 @@ impl Vocabulary {
         }
     }
 
-    pub(crate) fn openings(&'static self, first: &str) -> Openings {
-        Openings(self.openings.get(first).map_or(&[], Vec::as_slice))
-    }
-
-    /// The phrases of a class that begin with a word, longest first.
-    pub(crate) fn phrases(&'static self, class: &str, first: &str) -> &'static [Vec<String>] {
-        self.openings(first).of(class)
+    /// The phrases that begin with a word.
+    pub(crate) fn openings(&'static self, first: &str) -> &'static Branch {
+        self.phrases.after(first)
     }
 
     /// Whether a word on its own is in a class.
-    pub(crate) fn has(&'static self, class: &str, word: &str) -> bool {
-        self.openings(word).has(class)
+    pub(crate) fn has(&'static self, class: Class, word: &str) -> bool {
+        self.openings(word).is(class)
     }
 
     pub(crate) fn verb(&self, word: &str) -> &[VerbForm] {
@@ -256,9 +218,13 @@ impl Vocabulary {
     }
 
     /// The known word that a misspelt one is one slip away from. Another last letter makes another word, not a slip.
-    pub(crate) fn respell(&self, word: &str) -> Option<&str> {
+    pub(crate) fn respell(&'static self, word: &str) -> Option<&'static str> {
+        self.respelt.get(word, || self.nearest(word))
+    }
+
+    fn nearest(&self, word: &str) -> Option<&str> {
         let slips = if word.len() > 9 && word.ends_with("ly") { 2 } else { 1 };
-        let ends = |word: &str| (word.chars().next(), word.chars().last());
+        let ends = |word: &str| (word.chars().next(), word.chars().next_back());
         let near = self.known.iter().filter(|known| {
             known.len().abs_diff(word.len()) <= slips
                 && ends(known) == ends(word)

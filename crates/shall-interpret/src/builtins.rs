@@ -85,7 +85,7 @@ impl Builtins {
     }
 
     /// The built-ins of exactly this name, or else those whose patterns it fits.
-    fn named(&self, name: &str) -> Vec<&Arc<Function>> {
+    pub(crate) fn named(&self, name: &str) -> Vec<&Arc<Function>> {
         let name = fold_name(name);
         if let Some(functions) = self.exact.get(&name) {
             return functions.iter().collect();
@@ -96,11 +96,6 @@ impl Builtins {
 
     pub(crate) fn has(&self, name: &str) -> bool {
         !self.named(name).is_empty()
-    }
-
-    /// The first built-in of this name that takes this many arguments.
-    pub(crate) fn find(&self, name: &str, count: usize) -> Option<&Arc<Function>> {
-        self.named(name).into_iter().find(|function| function.accepts(count))
     }
 
     /// Whether the tables stand for this module, so that no file of its name is read.

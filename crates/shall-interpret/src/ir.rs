@@ -169,11 +169,20 @@ impl Expr {
 
     /// The names and members that lead to this, such as `self.bench.set`; empty for any other expression.
     pub(crate) fn path(&self) -> String {
+        let mut path = String::with_capacity(32);
+        self.write_path(&mut path);
+        path
+    }
+
+    fn write_path(&self, path: &mut String) {
         match self {
-            Self::Name(name) | Self::Signal(name) => name.to_string(),
-            Self::Member(base, name) => format!("{}.{name}", base.path()).trim_start_matches('.').to_owned(),
-            Self::Index(base, _) | Self::Dereference(base) | Self::Call { callee: base, .. } => base.path(),
-            _ => String::new(),
+            Self::Name(name) | Self::Signal(name) => path.push_str(name),
+            Self::Member(base, name) => {
+                base.write_path(path);
+                path.extend([if path.is_empty() { "" } else { "." }, name]);
+            }
+            Self::Index(base, _) | Self::Dereference(base) | Self::Call { callee: base, .. } => base.write_path(path),
+            _ => {}
         }
     }
 }

@@ -207,7 +207,11 @@ impl Logic {
     }
 
     /// Whether two conditions can hold together. This looks for one such path, and so is quicker than `and`.
+    #[inline]
     pub(crate) fn can_both(&mut self, a: Guard, b: Guard) -> bool {
+        if a.max(b) <= Guard::TRUE {
+            return a.min(b) == Guard::TRUE;
+        }
         let (a, b) = (self.simplify(a), self.simplify(b));
         self.meet(a, b)
     }
@@ -234,7 +238,12 @@ impl Logic {
 
     /// The same condition, given what has become known of its variables.
     pub(crate) fn simplify(&mut self, guard: Guard) -> Guard {
-        let Some(var) = self.top(guard) else { return guard };
+        let Some(&Node { var, ref edges, .. }) = self.get(guard) else { return guard };
+        if let [(Guard::TRUE, _)] = edges[..]
+            && self.known[var.0] == Set::ALL
+        {
+            return guard;
+        }
         if let Some(&known) = self.simplified.get(&guard) {
             return known;
         }
@@ -274,7 +283,8 @@ impl Logic {
 
     /// The nodes of some diagrams, each once.
     fn nodes(&self, guards: impl IntoIterator<Item = Guard>) -> Vec<&Node> {
-        let (mut nodes, mut open, mut seen) = (Vec::new(), Vec::from_iter(guards), FxHashSet::default());
+        let (mut nodes, mut open, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        open.extend(guards.into_iter().filter(|guard| *guard > Guard::TRUE));
         while let Some(guard) = open.pop() {
             if let Some(node) = self.get(guard).filter(|_| seen.insert(guard)) {
                 open.extend(node.edges.iter().map(|(child, _)| *child));
@@ -311,13 +321,28 @@ impl Logic {
         values.intersection(self.known(var))
     }
 
+    fn forget_simplified(&mut self) {
+        // Clearing takes as long as a table is large.
+        const KEPT: usize = 16;
+        self.simplified.clear();
+        self.simplified.shrink_to(KEPT);
+        self.meetings.clear();
+        self.meetings.shrink_to(KEPT);
+    }
+
     /// Takes a condition for true. What it says of single variables becomes known, and the rest of it is returned.
     pub(crate) fn assume(&mut self, guard: Guard) -> Guard {
         let guard = self.simplify(guard);
+        let Some(node) = self.get(guard) else { return guard };
+        if let (var, &[(Guard::TRUE, values)]) = (node.var, &node.edges[..]) {
+            self.known[var.0] = values;
+            self.forget_simplified();
+            return Guard::TRUE;
+        }
         let mut possible = self.possible_sets(guard);
         possible.retain(|&var, values| *values != self.known[var.0]);
         if !possible.is_empty() {
-            (self.simplified, self.meetings) = Default::default();
+            self.forget_simplified();
             possible.into_iter().for_each(|(var, values)| self.known[var.0] = values);
         }
         self.simplify(guard)

@@ -33,6 +33,9 @@ impl Default for Sets {
 
 impl Sets {
     pub(crate) fn number(&mut self, values: ValueSet) -> Set {
+        if values.is_all() {
+            return Set::ALL;
+        }
         if let Some(&known) = self.numbers.get(&values) {
             return known;
         }

@@ -76,7 +76,7 @@ impl Project {
             Context { files: &NoFiles, options: &Default::default(), signals: &self.signals, calls: &Calls::default() };
         let location = Location::file(id);
         let script = shall_read::read_tests(&Source::new("script.steps", text.into()), &context).items.pop();
-        let timeline = script.map(|script| bind::bind(script, &self.signals).0);
+        let timeline = script.map(|script| bind::bind(script, &self.signals, &mut Default::default()).0);
         timeline.map_or(Timeline { void: Some(Void::Invalid), ..Timeline::new(id, location) }, |one| Timeline {
             id: id.to_owned(),
             ..one
@@ -96,7 +96,7 @@ impl Project {
         let (mut signals, mut faults) = (self.signals.clone(), Vec::new());
         bind::learn(std::slice::from_ref(&script), &mut signals, &mut faults);
         faults.retain(|_| self.signals.iter().any(|(_, signal)| !signal.learnt));
-        faults.extend(bind::bind(script, &signals).1);
+        faults.extend(bind::bind(script, &signals, &mut Default::default()).1);
         faults.into_iter().next().map_or(Ok(()), |fault| Err(fault.message))
     }
 

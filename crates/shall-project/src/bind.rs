@@ -1,5 +1,6 @@
 //! Binds the words of tests to signals and values, and learns the signals that no database declares.
 
+use rustc_hash::FxHashMap;
 use shall_core::timeline::{Action, Call, Mention, Operand, Script, Step, Timeline, Written};
 use shall_core::{
     Comparer, Diagnostic, Label, Location, Lookup, Num, Quantity, Signal, SignalId, Signals, ValueSet, closest,
@@ -141,11 +142,15 @@ fn learn_label(signal: &mut Signal, text: &str) {
     }
 }
 
+/// The values that have been bound without a warning, each with whether it was set. Tests repeat a few for each signal.
+pub(crate) type Bound = FxHashMap<SignalId, Vec<(bool, Written, Operand)>>;
+const MAX_BOUND: usize = 16;
+
 /// A test's steps with their signals and values resolved.
-pub(crate) fn bind(script: Script, signals: &Signals) -> (Timeline, Vec<Diagnostic>) {
+pub(crate) fn bind(script: Script, signals: &Signals, known: &mut Bound) -> (Timeline, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let step = |step: Step<Mention>| {
-        let mut binder = Binder { signals, location: &step.location, diagnostics: &mut diagnostics };
+        let mut binder = Binder { signals, location: &step.location, diagnostics: &mut diagnostics, known };
         let checks = |binder: &mut Binder, checks: &[Mention]| {
             checks.iter().map(|check| binder.operand(check, false)).collect::<Option<Vec<_>>>()
         };
@@ -188,12 +193,13 @@ struct Binder<'a> {
     signals: &'a Signals,
     location: &'a Location,
     diagnostics: &'a mut Vec<Diagnostic>,
+    known: &'a mut Bound,
 }
 
 impl Binder<'_> {
     /// `None` if the signal is ambiguous.
     fn operand(&mut self, mention: &Mention, is_set: bool) -> Option<Operand> {
-        let location = self.location.at(mention.line as usize);
+        let location = || self.location.at(mention.line as usize);
         let id = match self.signals.find_in(&mention.signal, mention.message.as_deref()) {
             Lookup::Found(id) => id,
             Lookup::Unknown => return None,
@@ -204,11 +210,25 @@ impl Binder<'_> {
                     self.signals.list(&ids)
                 );
                 self.diagnostics
-                    .push(Diagnostic::warning("ambiguous-signal", &location, message).help("name the message too"));
+                    .push(Diagnostic::warning("ambiguous-signal", &location(), message).help("name the message too"));
                 return None;
             }
         };
-        let signal = &self.signals[id];
+        let mut alike = self.known.get(&id).into_iter().flatten();
+        if let Some((.., operand)) = alike.find(|(was_set, value, _)| *was_set == is_set && *value == mention.value) {
+            return Some(Operand { line: mention.line, ..operand.clone() });
+        }
+        let warnings = self.diagnostics.len();
+        let operand = self.values(id, mention, is_set);
+        let known = self.known.entry(id).or_default();
+        if self.diagnostics.len() == warnings && known.len() < MAX_BOUND {
+            known.push((is_set, mention.value.clone(), operand.clone()));
+        }
+        Some(operand)
+    }
+
+    fn values(&mut self, id: SignalId, mention: &Mention, is_set: bool) -> Operand {
+        let (signal, location) = (&self.signals[id], self.location.at(mention.line as usize));
         let mut warn = |code, message| self.diagnostics.push(Diagnostic::warning(code, &location, message));
         let numbers: Result<Vec<_>, _> = texts(&mention.value).into_iter().map(|text| value(signal, text)).collect();
         let numbers = numbers.map_err(|why| warn("unknown-value", why)).unwrap_or_default();
@@ -228,7 +248,7 @@ impl Binder<'_> {
             (Written::Range(from, to), [low, high]) => {
                 (ValueSet::between(low[0], high[0]), format!("in {}..{}", show(low, from), show(high, to)))
             }
-            _ => return Some(Operand { signal: id, values: None, shown: "= ?".to_owned(), line: mention.line }),
+            _ => return Operand { signal: id, values: None, shown: "= ?".to_owned(), line: mention.line },
         };
         let given = values.single().filter(|_| is_set);
         let possible = given.map_or_else(|| signal.restrict(&values), |given| signal.quantize(given));
@@ -242,6 +262,6 @@ impl Binder<'_> {
         }
         // A check that no system can pass keeps its written values, which no response admits.
         let values = Some(if possible.is_empty() { values } else { possible }).filter(|values| !values.is_empty());
-        Some(Operand { signal: id, values, shown, line: mention.line })
+        Operand { signal: id, values, shown, line: mention.line }
     }
 }

@@ -35,8 +35,10 @@ pub(crate) struct Disk {
     paths: RwLock<FxHashMap<String, PathBuf>>,
     /// Each file as it was when it was first read, by its name in reports.
     pub digests: RwLock<BTreeMap<String, FileDigest>>,
-    /// The names in the folders that have been searched for a file. Imports try many that are not there.
-    listings: RwLock<FxHashMap<PathBuf, Vec<OsString>>>,
+    /// The names in the folders that have been searched for a file, by their lower case.
+    listings: RwLock<FxHashMap<PathBuf, FxHashMap<OsString, Vec<OsString>>>>,
+    /// Why nothing can be read at some paths. Each test file tries the same few for its imports.
+    missing: RwLock<FxHashMap<OsString, String>>,
 }
 
 /// A path with `/` between its parts, and without `.` and needless `..`.
@@ -143,15 +145,18 @@ impl Disk {
         }
         let similar = || {
             let (folder, name) = (self.any_case(path.parent()?.to_owned()), path.file_name()?);
-            let found = |names: &Vec<OsString>| {
-                let exact = names.iter().find(|one| *one == name);
-                exact.or_else(|| names.iter().find(|one| one.eq_ignore_ascii_case(name))).map(|one| folder.join(one))
+            let found = |names: &FxHashMap<OsString, Vec<OsString>>| {
+                let alike = names.get(&name.to_ascii_lowercase())?;
+                alike.iter().find(|one| *one == name).or(alike.first()).map(|one| folder.join(one))
             };
             if let Some(names) = self.listings.read().ok()?.get(&folder) {
                 return found(names);
             }
             let entries = std::fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten();
-            let names = entries.map(|entry| entry.file_name()).collect();
+            let mut names: FxHashMap<OsString, Vec<OsString>> = FxHashMap::default();
+            for name in entries.map(|entry| entry.file_name()) {
+                names.entry(name.to_ascii_lowercase()).or_default().push(name);
+            }
             found(self.listings.write().ok()?.entry(folder.clone()).or_insert(names))
         };
         similar().unwrap_or(path)
@@ -207,9 +212,17 @@ impl Files for Disk {
         let relative = path.replace('\\', "/");
         let beside = |file: &Path| file.parent().unwrap_or(Path::new("")).join(&relative);
         let including = self.path(&from.file).ok_or("the including file is unknown")?;
-        let found = self.any_case(beside(&including));
+        let wanted = beside(&including);
+        if let Some(why) = self.missing.read().ok().and_then(|missing| missing.get(wanted.as_os_str()).cloned()) {
+            return Err(why);
+        }
+        let found = self.any_case(wanted.clone());
         let name = display(&beside(Path::new(&*from.file)).with_file_name(found.file_name().unwrap_or_default()));
-        self.open(&name, &found).map_err(|why| foreign(&relative).map_or(why, str::to_owned))
+        self.open(&name, &found).map_err(|why| foreign(&relative).map_or(why, str::to_owned)).inspect_err(|why| {
+            if let Ok(mut missing) = self.missing.write() {
+                missing.insert(wanted.into(), why.clone());
+            }
+        })
     }
 
     fn around(&self, from: &Location, marker: &str, ending: &str) -> Vec<Source> {

@@ -4,7 +4,7 @@
 //! every test does is left out. A requirement asks with its own words and with the signals and values of whatever was
 //! understood in it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -34,45 +34,58 @@ const OF_BEST_REQUIREMENT: f64 = 0.3;
 /// requirement itself.
 const ABOUT_THE_BEST: f64 = 0.95;
 
+/// What tests are found by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Key<'a> {
+    /// A signal, with one of its values as it is shown or with none.
+    Signal(SignalId, &'a str),
+    Stem(&'static str),
+}
+
+impl Key<'_> {
+    fn is_signal(self) -> bool {
+        matches!(self, Self::Signal(..))
+    }
+}
+
+/// What a requirement asks for: each key with the words that name it in a reason.
+type Query<'a> = BTreeMap<Key<'a>, String>;
+
 /// One thing that a test does.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Deed<'a> {
-    Signal { is_check: bool, signal: SignalId, values: Option<&'a ValueSet>, shown: &'a str },
+    Signal { is_check: bool, signal: SignalId, shown: &'a str },
     Words(&'a str),
 }
 
-fn deeds(timeline: &Timeline) -> BTreeSet<Deed<'_>> {
+fn visit_deeds<'a>(timeline: &'a Timeline, mut visit: impl FnMut(Deed<'a>, Option<&'a ValueSet>)) {
     let notes =
         timeline.notes.iter().map(|(_, note)| note.as_str()).chain(timeline.id.split_once("::").map(|(_, name)| name));
-    let mut deeds: BTreeSet<_> = notes.map(Deed::Words).collect();
+    notes.for_each(|note| visit(Deed::Words(note), None));
     for step in &timeline.steps {
         let is_check = !step.action.checks().is_empty();
-        deeds.extend(step.action.operands().iter().map(|Operand { signal, values, shown, .. }| Deed::Signal {
-            is_check,
-            signal: *signal,
-            values: values.as_ref(),
-            shown,
-        }));
+        for Operand { signal, values, shown, .. } in step.action.operands() {
+            visit(Deed::Signal { is_check, signal: *signal, shown }, values.as_ref());
+        }
         if let Action::Opaque(call) = &step.action {
-            deeds.extend(
-                [&call.name]
-                    .into_iter()
-                    .chain(call.arguments.iter().map(|(_, argument)| argument))
-                    .map(|text| Deed::Words(text)),
-            );
+            let texts = [&call.name].into_iter().chain(call.arguments.iter().map(|(_, argument)| argument));
+            texts.for_each(|text| visit(Deed::Words(text), None));
         }
     }
-    deeds
 }
 
-/// The index's key for a signal, or for one of its values. No stem looks like it.
-fn key(signal: SignalId, shown: &str) -> String {
-    format!("#{} {shown}", signal.index())
+/// A deed that some tests do.
+struct Done<'a> {
+    deed: Deed<'a>,
+    tests: usize,
+    last_test: Option<usize>,
 }
 
 struct Tests<'a> {
     project: &'a Project,
-    index: Bm25,
+    /// The number of each key that some test has. The index has these numbers.
+    numbers: FxHashMap<Key<'a>, usize>,
+    index: Bm25<usize>,
     /// Whether each test is evidence at all.
     counts: Vec<bool>,
     /// The values that tests give each signal or expect of it, with the way in which they are shown.
@@ -81,41 +94,62 @@ struct Tests<'a> {
 
 impl<'a> Tests<'a> {
     fn new(project: &'a Project) -> Self {
-        let all: Vec<_> = project.timelines.par_iter().map(deeds).collect();
-        let mut counts: FxHashMap<&Deed, usize> = FxHashMap::default();
-        all.iter().flatten().for_each(|deed| *counts.entry(deed).or_default() += 1);
-        let is_own = |deed: &&Deed| all.len() < FEWEST_TESTS || (counts[deed] as f64) < COMMON_SHARE * all.len() as f64;
-        let names = vec![std::sync::OnceLock::<Vec<String>>::new(); project.signals.len()];
-        let document = |deeds: &BTreeSet<Deed>| {
-            let (mut words, mut about_signals) = (Vec::new(), BTreeSet::new());
-            for deed in deeds.iter().filter(is_own) {
-                match deed {
-                    Deed::Words(text) => words.extend(stems(text)),
-                    Deed::Signal { signal, shown, .. } => {
-                        about_signals.extend([key(*signal, ""), key(*signal, shown)]);
-                        about_signals.extend(
-                            names[signal.index()].get_or_init(|| stems(&project.signals[*signal].name)).iter().cloned(),
-                        );
-                        about_signals.extend(stems(shown));
+        let (mut places, mut done) = (FxHashMap::<Deed, usize>::default(), Vec::<Done>::new());
+        let mut values: FxHashMap<_, BTreeMap<_, _>> = FxHashMap::default();
+        let mut of_tests = vec![Vec::new(); project.timelines.len()];
+        for (test, timeline) in project.timelines.iter().enumerate() {
+            visit_deeds(timeline, |deed, set| {
+                let place = *places.entry(deed).or_insert_with(|| {
+                    if let (Deed::Signal { signal, shown, .. }, Some(set)) = (deed, set) {
+                        values.entry(signal).or_default().insert(shown, set);
                     }
+                    done.push(Done { deed, tests: 0, last_test: None });
+                    done.len() - 1
+                });
+                if done[place].last_test.replace(test) != Some(test) {
+                    done[place].tests += 1;
+                    of_tests[test].push(place);
+                }
+            });
+        }
+        let is_own = |tests: usize| of_tests.len() < FEWEST_TESTS || (tests as f64) < COMMON_SHARE * of_tests.len() as f64;
+        let mut numbers = FxHashMap::default();
+        let mut number = |key: Key<'a>| {
+            let next = numbers.len();
+            *numbers.entry(key).or_insert(next)
+        };
+        let keys_of = |done: &Done<'a>| -> Vec<usize> {
+            match done.deed {
+                _ if !is_own(done.tests) => Vec::new(),
+                Deed::Words(text) => stems(text).into_iter().map(Key::Stem).map(&mut number).collect(),
+                Deed::Signal { signal, shown, .. } => {
+                    let words = stems(&project.signals[signal].name).into_iter().chain(stems(shown)).map(Key::Stem);
+                    words.chain([Key::Signal(signal, ""), Key::Signal(signal, shown)]).map(&mut number).collect()
                 }
             }
-            words.extend(about_signals);
-            words
         };
-        let documents: Vec<_> = all.par_iter().map(document).collect();
-        let mut values: FxHashMap<_, BTreeMap<_, _>> = FxHashMap::default();
-        for deed in all.iter().flatten() {
-            if let Deed::Signal { signal, values: Some(set), shown, .. } = deed {
-                values.entry(*signal).or_default().insert(*shown, *set);
-            }
-        }
+        let keys: Vec<_> = done.iter().map(keys_of).collect();
+        // A word counts as often as it is said, and a signal or its words once.
+        let done = &done;
+        let document = |places: &Vec<usize>| {
+            let of = |are_words| places.iter().filter(move |&&place| matches!(done[place].deed, Deed::Words(_)) == are_words);
+            let mut document: Vec<_> = of(false).flat_map(|&place| &keys[place]).copied().collect();
+            document.sort_unstable();
+            document.dedup();
+            document.extend(of(true).flat_map(|&place| &keys[place]));
+            document
+        };
+        let documents: Vec<_> = of_tests.par_iter().map(document).collect();
         let counts = project.timelines.iter().map(|timeline| timeline.void.is_none()).collect();
-        Self { project, index: Bm25::new(&documents), counts, values }
+        Self { project, numbers, index: Bm25::new(&documents), counts, values }
     }
 
-    /// What a requirement asks for: each key with the words that name it in a reason.
-    fn query(&self, index: usize, formal: &Formal) -> BTreeMap<String, String> {
+    /// The number of a key in the index. One that no test has gets a number that none has.
+    fn number(&self, key: Key) -> usize {
+        self.numbers.get(&key).map_or(usize::MAX, |number| *number)
+    }
+
+    fn query(&self, index: usize, formal: &Formal) -> Query<'a> {
         let (requirement, reading) = (&self.project.requirements[index], &formal.requirements[index].reading);
         let mut query = BTreeMap::new();
         for word in [&requirement.title, &requirement.text]
@@ -123,7 +157,7 @@ impl<'a> Tests<'a> {
             .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
         {
             for stem in stems(word) {
-                query.entry(stem).or_insert_with(|| format!("\"{}\"", word.to_lowercase()));
+                query.entry(Key::Stem(stem)).or_insert_with(|| format!("\"{}\"", word.to_lowercase()));
             }
         }
         let mut wanted: Vec<(SignalId, Option<ValueSet>)> =
@@ -157,26 +191,26 @@ impl<'a> Tests<'a> {
                 .into_iter()
                 .flatten()
                 .filter(|(_, used)| values.as_ref().is_some_and(|values| used.is_subset(values)));
-            query.extend(used.map(|(shown, _)| (key(signal, shown), format!("{name} {shown}"))));
-            query.insert(key(signal, ""), name);
+            query.extend(used.map(|(shown, _)| (Key::Signal(signal, shown), format!("{name} {shown}"))));
+            query.insert(Key::Signal(signal, ""), name);
         }
         query
     }
 
     /// The best tests, each with its share of the score of a test that had every word once. `sums` has a zero for each
     /// test, before and after.
-    fn best(&self, query: &BTreeMap<String, String>, sums: &mut [f64]) -> Vec<(usize, f64)> {
+    fn best(&self, query: &Query, sums: &mut [f64]) -> Vec<(usize, f64)> {
         let mut found = Vec::new();
         for (key, postings) in
-            query.keys().map(|key| (key, self.index.scores(key))).filter(|(_, postings)| postings.len() <= MAX_POSTINGS)
+            query.keys().map(|&key| (key, self.index.scores(self.number(key)))).filter(|(_, postings)| postings.len() <= MAX_POSTINGS)
         {
-            let weight = if key.starts_with('#') { SIGNAL_WEIGHT } else { 1.0 };
+            let weight = if key.is_signal() { SIGNAL_WEIGHT } else { 1.0 };
             for (test, score) in postings {
                 found.extend((sums[test] == 0.0).then_some(test));
                 sums[test] += weight * score;
             }
         }
-        let ideal: f64 = query.keys().filter(|key| !key.starts_with('#')).map(|key| self.index.rarity(key)).sum();
+        let ideal: f64 = query.keys().filter(|key| !key.is_signal()).map(|&key| self.index.rarity(self.number(key))).sum();
         let shares = found.into_iter().map(|test| (test, std::mem::take(&mut sums[test]) / ideal.max(1e-9)));
         let mut scores: Vec<_> = shares.filter(|(test, _)| self.counts[*test]).collect();
         let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
@@ -188,16 +222,16 @@ impl<'a> Tests<'a> {
         best
     }
 
-    fn reason(&self, query: &BTreeMap<String, String>, test: usize) -> String {
-        let score_of = |(key, shown): (&String, &'_ String)| {
-            Some((key.starts_with('#'), self.index.score(key, test)?, shown.clone()))
+    fn reason(&self, query: &Query, test: usize) -> String {
+        let score_of = |(&key, shown): (&Key, &'_ String)| {
+            Some((key.is_signal(), self.index.score(self.number(key), test)?, shown.clone()))
         };
         let mut shared: Vec<_> = query.iter().filter_map(score_of).collect();
         shared.sort_by(|a, b| b.1.total_cmp(&a.1));
         let list = |of_signals: bool, lead: &str| {
             let mut items: Vec<&str> = Vec::new();
             for (_, _, shown) in shared.iter().filter(|(is_signal, ..)| *is_signal == of_signals) {
-                let is_said = shared.iter().any(|(_, _, other)| other.starts_with(&format!("{shown} ")));
+                let is_said = shared.iter().any(|(_, _, other)| other.strip_prefix(shown).is_some_and(|rest| rest.starts_with(' ')));
                 items.extend(
                     (!is_said && !items.contains(&shown.as_str()) && items.len() < 4).then_some(shown.as_str()),
                 );

@@ -88,9 +88,17 @@ impl Index {
         sorted(triggered.chain(interrupted.iter().copied().filter(is_far)))
     }
 
+    /// Whether [`Self::far`] can find anything for a test.
+    pub(crate) fn may_reach(&self, model: &Model, timeline: &Timeline) -> bool {
+        let touched = timeline.steps.iter().flat_map(|step| step.action.operands()).map(|operand| &operand.signal);
+        let mut known = touched.chain(model.settings.initial.iter().map(|(signal, _)| signal));
+        !self.by_interruption.is_empty() || known.any(|signal| self.by_trigger.contains_key(signal))
+    }
+
     /// Lets [`Self::far`] find only some obligations from now on.
     pub(crate) fn narrow(&mut self, keeps: impl Fn(&usize) -> bool) {
         self.by_trigger.values_mut().for_each(|numbers| numbers.retain(&keeps));
+        self.by_trigger.retain(|_, numbers| !numbers.is_empty());
         self.by_interruption.retain(keeps);
     }
 }

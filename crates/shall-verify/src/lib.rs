@@ -18,7 +18,9 @@
 //! assert_eq!(coverage.requirements[0].obligations.len(), 4);
 //! ```
 
+mod check;
 mod coverage;
+mod examine;
 mod implication;
 mod index;
 mod judge;
@@ -29,9 +31,9 @@ mod proof;
 mod trace;
 mod variant;
 
-pub use coverage::{
-    Conflict, Coverage, Evidence, Examiner, Judged, Pair, Standing, Status, Verdict, check, check_without,
-};
+pub use check::{check, check_without};
+pub use coverage::{Conflict, Coverage, Evidence, Judged, Pair, Standing, Status, Verdict};
+pub use examine::Examiner;
 pub use implication::{compatible, constant_level, followed, implies, is_event};
 pub use judge::scene::{Occurrence, Scene, Slip, Staging, Window, stage};
 pub use level::{Level, resolution};

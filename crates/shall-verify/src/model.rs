@@ -1,5 +1,7 @@
 //! All rules of a project, split into cases and indexed by the signals that they read and drive.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 use shall_core::rule::{Condition, Demand, Literal, Party, Priority, Response, Rule, Source, Statement};
 use shall_core::{Direction, Duration, Num, SignalId, Signals, ValueSet};
@@ -78,6 +80,8 @@ pub struct Compiled {
     pub readable: bool,
     /// Present if it is derived to show that the response of another rule stays away.
     pub contrast: Option<Contrast>,
+    /// For each response, the values that it demands, if they depend on no other signal.
+    demanded: Vec<Option<ValueSet>>,
 }
 
 /// When a check shows that a response stays away. Times count from the moment when the situation begins.
@@ -141,6 +145,7 @@ pub struct Model<'a> {
     suspected: FxHashMap<SignalId, Vec<CaseId>>,
     priorities: Vec<&'a Priority>,
     assumed: FxHashMap<SignalId, ValueSet>,
+    domains: Vec<OnceLock<ValueSet>>,
 }
 
 impl<'a> Model<'a> {
@@ -161,6 +166,7 @@ impl<'a> Model<'a> {
             suspected: FxHashMap::default(),
             priorities: Vec::new(),
             assumed: FxHashMap::default(),
+            domains: vec![OnceLock::new(); signals.len()],
         };
         for (signal, values) in settings.assume.iter().flat_map(Condition::conjuncts).filter_map(constant_level) {
             let known = model.assumed.entry(signal).or_insert_with(|| signals[signal].domain());
@@ -217,7 +223,7 @@ impl<'a> Model<'a> {
     fn add_stated(&mut self, requirement: usize, stated: &Rule) {
         let mut uses = Vec::new();
         let mut rule = stated.clone();
-        for condition in [&mut rule.scope, &mut rule.trigger].into_iter().chain(&mut rule.timing.until) {
+        for condition in [&mut rule.scope, &mut rule.trigger].into_iter().chain(&mut rule.timing.until).filter(|_| !self.definitions.is_empty()) {
             *condition = self.filled_in(condition, &mut uses);
         }
         // A suspect rule may still drive its signals, under conditions that nobody has confirmed.
@@ -258,7 +264,12 @@ impl<'a> Model<'a> {
         let cases = cases.filter(|_| releases != Some(None));
         let readable = rule.unread_conditions().is_empty();
         let (origin, releases) = (origin.unwrap_or(index), releases.flatten().unwrap_or_default());
+        let demanded = |response: &Response| {
+            let Response::Signal(signal, demand) = response else { return None };
+            Some(self.signals[*signal].restrict(&demand.constraint()?.constant_values()?))
+        };
         self.rules.push(Compiled {
+            demanded: rule.responses.iter().map(demanded).collect(),
             requirement,
             rule,
             origin,
@@ -279,8 +290,11 @@ impl<'a> Model<'a> {
         alternatives.dedup();
         let first = self.cases.len();
         for literals in &alternatives {
-            let rivals = alternatives.iter().zip(first..).filter(|(other, _)| !implies(literals, other, self.signals));
-            let mut reads = Condition::All(literals.clone()).signals();
+            let is_rival = |(other, _): &(&Vec<Literal>, CaseId)| !std::ptr::eq(*other, literals) && !implies(literals, other, self.signals);
+            let rivals = alternatives.iter().zip(first..).filter(is_rival);
+            let mut reads: Vec<_> = literals.iter().flat_map(Condition::signals).collect();
+            reads.sort_unstable();
+            reads.dedup();
             for leaf in literals.iter().flat_map(Condition::leaves) {
                 if let Condition::Missing(Source::Message(message)) = leaf {
                     reads.extend(self.signals.in_message(message));
@@ -337,8 +351,16 @@ impl<'a> Model<'a> {
 
     /// The values that a driver demands, if they depend on no other signal.
     pub fn constant_demand(&self, driver: Driver) -> Option<ValueSet> {
-        let (signal, demand) = self.demand(driver)?;
-        Some(self.signals[signal].restrict(&demand.constraint()?.constant_values()?))
+        self.demanded(driver).cloned()
+    }
+
+    pub(crate) fn demanded(&self, driver: Driver) -> Option<&ValueSet> {
+        self.compiled(driver.case).demanded[driver.response].as_ref()
+    }
+
+    /// Every value that a signal can take.
+    pub(crate) fn domain(&self, signal: SignalId) -> &ValueSet {
+        self.domains[signal.index()].get_or_init(|| self.signals[signal].domain())
     }
 
     /// Whether a driver demands what `other` rules out.

@@ -23,7 +23,7 @@ fn ranked(index: &Bm25, text: &str, weight: impl Fn(usize) -> f64) -> Vec<usize>
     let mut scores = std::collections::BTreeMap::new();
     for stem in stems(text).into_iter().collect::<std::collections::BTreeSet<_>>() {
         index
-            .scores(&stem)
+            .scores(stem)
             .for_each(|(document, score)| *scores.entry(document).or_insert(0.0) += score * weight(document));
     }
     let mut scores: Vec<(usize, f64)> = scores.into_iter().collect();

@@ -40,6 +40,17 @@ impl Constraint {
         }
     }
 
+    /// Whether any of the signals in its expressions is wanted.
+    pub fn reads(&self, is_wanted: &mut dyn FnMut(SignalId) -> bool) -> bool {
+        match self {
+            Self::Compare(_, value) => value.reads(is_wanted),
+            Self::Between(low, high) | Self::Outside(low, high) => low.reads(is_wanted) || high.reads(is_wanted),
+            Self::OneOf(values) | Self::NoneOf(values) | Self::OtherThan(values) => {
+                values.iter().any(|value| value.reads(is_wanted))
+            }
+        }
+    }
+
     /// The values that satisfy it, with `leaf` asked for the signals in its expressions.
     pub fn values(&self, leaf: &dyn Fn(&Expr) -> Option<Num>) -> Option<ValueSet> {
         let all = |values: &[Expr]| values.iter().map(|value| value.evaluate(leaf)).collect::<Option<Vec<_>>>();
@@ -100,29 +111,37 @@ impl Condition {
 
     /// Whether there is nothing to it.
     pub fn is_always(&self) -> bool {
-        *self == Self::ALWAYS
+        matches!(self, Self::All(parts) if parts.is_empty())
     }
 
     /// Each of the parts, flattened and without repeats.
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
-        let flat = parts.into_iter().flat_map(|part| if let Self::All(inner) = part { inner } else { vec![part] });
-        Self::joined(flat, Self::All)
+        Self::joined(&mut parts.into_iter(), false)
     }
 
     /// At least one of the parts, flattened and without repeats.
     pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        let flat = parts.into_iter().flat_map(|part| if let Self::Any(inner) = part { inner } else { vec![part] });
-        Self::joined(flat, Self::Any)
+        Self::joined(&mut parts.into_iter(), true)
     }
 
-    fn joined(parts: impl Iterator<Item = Self>, join: fn(Vec<Self>) -> Self) -> Self {
-        let mut distinct = Vec::new();
-        for part in parts {
+    fn joined(parts: &mut dyn Iterator<Item = Self>, is_any: bool) -> Self {
+        let mut distinct = Vec::with_capacity(parts.size_hint().0);
+        let mut add = |part: Self| {
             if !distinct.contains(&part) {
                 distinct.push(part);
             }
+        };
+        for part in parts {
+            match (part, is_any) {
+                (Self::All(inner), false) | (Self::Any(inner), true) => inner.into_iter().for_each(&mut add),
+                (part, _) => add(part),
+            }
         }
-        if distinct.len() == 1 { distinct.remove(0) } else { join(distinct) }
+        match distinct.len() {
+            1 => distinct.remove(0),
+            _ if is_any => Self::Any(distinct),
+            _ => Self::All(distinct),
+        }
     }
 
     /// The opposite. The opposite of an edge is the opposite of the level that it leads to.
@@ -165,11 +184,31 @@ impl Condition {
 
     /// The innermost parts.
     pub fn leaves(&self) -> Vec<&Self> {
+        let mut leaves = Vec::new();
+        self.has_leaf(&mut |leaf| {
+            leaves.push(leaf);
+            false
+        });
+        leaves
+    }
+
+    /// Whether any of the innermost parts is wanted. They are asked in their order.
+    pub fn has_leaf<'a>(&'a self, is_wanted: &mut dyn FnMut(&'a Self) -> bool) -> bool {
         match self {
-            Self::Not(inner) | Self::Held(inner, ..) => inner.leaves(),
-            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
-            _ => vec![self],
+            Self::Not(inner) | Self::Held(inner, ..) => inner.has_leaf(is_wanted),
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.has_leaf(is_wanted)),
+            _ => is_wanted(self),
         }
+    }
+
+    /// Whether any of the signals that it reads is wanted.
+    pub fn reads(&self, is_wanted: &mut dyn FnMut(SignalId) -> bool) -> bool {
+        self.has_leaf(&mut |leaf| match leaf {
+            Self::Level(subject, constraint) => subject.reads(is_wanted) || constraint.reads(is_wanted),
+            Self::Edge { signal, from, to } => is_wanted(*signal) || from.iter().chain(to).any(|end| end.reads(is_wanted)),
+            Self::Missing(Source::Signal(signal)) => is_wanted(*signal),
+            _ => false,
+        })
     }
 
     /// The parts that all have to hold.
@@ -188,26 +227,10 @@ impl Condition {
     /// The signals that it reads, sorted.
     pub fn signals(&self) -> Vec<SignalId> {
         let mut ids = Vec::new();
-        for leaf in self.leaves() {
-            let constraints = match leaf {
-                Self::Level(subject, constraint) => {
-                    subject.collect_signals(&mut ids);
-                    [Some(constraint), None]
-                }
-                Self::Edge { signal, from, to } => {
-                    ids.push(*signal);
-                    [from.as_ref(), to.as_ref()]
-                }
-                Self::Missing(Source::Signal(signal)) => {
-                    ids.push(*signal);
-                    continue;
-                }
-                _ => continue,
-            };
-            for operand in constraints.into_iter().flatten().flat_map(Constraint::operands) {
-                operand.collect_signals(&mut ids);
-            }
-        }
+        self.reads(&mut |signal| {
+            ids.push(signal);
+            false
+        });
         ids.sort_unstable();
         ids.dedup();
         ids
@@ -217,6 +240,7 @@ impl Condition {
     pub fn alternatives(&self, signals: &Signals) -> Option<Vec<Vec<Literal>>> {
         let singles = |literals: Vec<Self>| literals.into_iter().map(|literal| vec![literal]).collect();
         let found: Vec<Vec<Self>> = match self {
+            Self::Level(_, Constraint::Compare(..)) => vec![vec![self.clone()]],
             Self::Level(subject, constraint) => {
                 let each = constraint.alternatives(subject.leading_signal(), signals);
                 singles(each.into_iter().map(|constraint| Self::Level(subject.clone(), constraint)).collect())

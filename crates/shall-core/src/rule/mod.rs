@@ -95,6 +95,15 @@ impl Expr {
         self.evaluate(&|_| None)
     }
 
+    /// Whether any of the signals that it reads is wanted.
+    pub fn reads(&self, is_wanted: &mut dyn FnMut(SignalId) -> bool) -> bool {
+        match self {
+            Self::Signal(id) | Self::Previous(id) => is_wanted(*id),
+            Self::Apply(_, operands) => operands.iter().any(|operand| operand.reads(is_wanted)),
+            Self::Number(_) | Self::Named(..) => false,
+        }
+    }
+
     /// Adds the signals that it reads.
     pub fn collect_signals(&self, into: &mut Vec<SignalId>) {
         match self {
@@ -288,8 +297,14 @@ impl Rule {
 
     /// The clauses of its conditions that were not understood. With any, the whole rule is undecided.
     pub fn unread_conditions(&self) -> Vec<&str> {
-        let conditions = [&self.scope, &self.trigger].into_iter().chain(&self.timing.until);
-        conditions.flat_map(Condition::leaves).filter_map(Condition::as_unread).collect()
+        let mut clauses = Vec::new();
+        for condition in [&self.scope, &self.trigger].into_iter().chain(&self.timing.until) {
+            condition.has_leaf(&mut |leaf| {
+                clauses.extend(leaf.as_unread());
+                false
+            });
+        }
+        clauses
     }
 
     /// All clauses that were not understood.
@@ -298,7 +313,9 @@ impl Rule {
             Response::Unread(words) => Some(words.as_str()),
             _ => None,
         });
-        self.unread_conditions().into_iter().chain(responses).collect()
+        let mut clauses = self.unread_conditions();
+        clauses.extend(responses);
+        clauses
     }
 }
 

@@ -9,6 +9,7 @@ use shall_core::Quantity;
 use shall_core::rule::{Condition, Demand, Party, Response};
 
 pub(crate) use self::rules::Assembly;
+use crate::class::Class;
 use crate::clause::{Clause, Time};
 use crate::search::{Joint, Link, Marker, Part, Piece};
 use crate::token::{Token, Tokens, span_of};
@@ -34,7 +35,7 @@ impl Text<'_> {
 
     fn lacks_subject(&self, piece: &Piece) -> bool {
         let start = self.tokens.skip_any(piece.tokens.start, &["either"]);
-        ["be", "modal.permissive", "have", "do"].iter().any(|class| self.tokens.phrase(start, class).is_some())
+        [Class::Be, Class::ModalPermissive, Class::Have, Class::Do].iter().any(|&class| self.tokens.phrase(start, class).is_some())
     }
 }
 
@@ -116,7 +117,7 @@ fn outline(pieces: &[Piece], text: &Text) -> Outline {
             Part::Restriction { excludes } => Main::Restriction { excludes: *excludes },
             Part::Unspecified => Main::Unspecified,
             other => {
-                walk.note(other, text.quote(piece), main_follows(&pieces[next..]));
+                walk.note(other, &|| text.quote(piece), main_follows(&pieces[next..]));
                 continue;
             }
         };
@@ -137,7 +138,7 @@ fn main_follows(pieces: &[Piece]) -> bool {
 }
 
 impl Walk {
-    fn note(&mut self, part: &Part, words: String, main_follows: bool) {
+    fn note(&mut self, part: &Part, words: &dyn Fn() -> String, main_follows: bool) {
         match part {
             Part::Joint(joint) => self.joint = Some(*joint),
             Part::Time(time) => self.time(*time, main_follows),
@@ -155,8 +156,8 @@ impl Walk {
                 self.leading = self.outline.items.last().map(|item| item.guards.clone()).unwrap_or_default();
                 (self.is_means, self.is_behind, self.joint) = (true, false, None);
             }
-            Part::Hysteresis(quantity) => self.outline.hysteresis = Some((*quantity, words)),
-            Part::Stray => self.outline.strays.push(words),
+            Part::Hysteresis(quantity) => self.outline.hysteresis = Some((*quantity, words())),
+            Part::Stray => self.outline.strays.push(words()),
             _ => {}
         }
     }

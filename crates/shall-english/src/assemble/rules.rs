@@ -5,6 +5,7 @@ use shall_core::rule::{Rule, Statement, Timing};
 use shall_core::{Comparer, Quantity, SignalId, Signals};
 
 use super::{Guard, Item, Main, Outline, Text, outline};
+use crate::class::Class;
 use crate::clause::Time;
 use crate::search::{Marker, Piece};
 use crate::token::Tokens;
@@ -126,7 +127,7 @@ impl<'a> Assembly<'a> {
         }
         // An unread sentence that points back may be an exception to what came before.
         let points_back =
-            text.tokens.phrase(0, "refers back").is_some() && pieces.iter().any(|piece| piece.part.is_unread());
+            text.tokens.phrase(0, Class::RefersBack).is_some() && pieces.iter().any(|piece| piece.part.is_unread());
         let restricts = (0..text.tokens.len()).any(|at| {
             ["only", "not", "except", "exception", "unless", "however", "excluded"].contains(&text.tokens.word(at))
         });

@@ -2,6 +2,7 @@
 
 use super::verb::Verb;
 use super::{Clause, Clauses, Context, Parse, Parser, Time, cheapest};
+use crate::class::Class;
 use crate::lexicon::Role;
 use crate::token::Tokens;
 use crate::vocabulary::{Inflection, VerbKind};
@@ -14,24 +15,30 @@ impl Parser<'_> {
     /// Clauses whose subject or object is "it". Where several earlier subjects fit a response, none is guessed.
     pub(super) fn with_pronoun(&self, at: usize, role: Role, context: &Context) -> Clauses {
         let tokens = self.tokens;
-        let doers = self.agents(at).into_iter().chain([at]).flat_map(|start| self.verbs(start));
+        if context.subjects.is_empty() {
+            return Vec::new();
+        }
+        let doers = self.agents(at).iter().copied().chain([at]).flat_map(|start| self.verbs(start));
         let objects: Vec<_> = doers
             .filter(|verb| verb.kind.is_some() && !verb.is_passive)
-            .filter_map(|verb| Some((tokens.phrase(verb.end, "pronoun")?, verb)))
+            .filter_map(|verb| Some((tokens.phrase(verb.end, Class::Pronoun)?, verb)))
             .collect();
         let mut readings: Clauses = Vec::new();
         for (subject, distance) in context.subjects.iter().rev().take(4).zip(0..) {
             let mut found: Clauses = tokens
-                .phrase(at, "pronoun")
+                .phrase(at, Class::Pronoun)
                 .into_iter()
                 .flat_map(|end| self.predicated(&subject.affirmed(), end, role))
                 .collect();
             found.extend(
                 objects.iter().flat_map(|(end, verb)| {
-                    self.said_of(subject, &Verb { has_object: true, ..verb.clone() }, *end, role)
+                    self.said_of(subject, &Verb { has_object: true, ..(*verb).clone() }, *end, role)
                 }),
             );
             found.extend(self.value_as_subject(at, role, Some(subject)));
+            if found.is_empty() {
+                continue;
+            }
             // What the system itself sends does not go missing.
             let is_own_loss = |clause: &Clause| {
                 matches!(clause.claim.condition(), Some(Condition::Missing(_)))

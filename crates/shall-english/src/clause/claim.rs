@@ -44,6 +44,10 @@ impl Claim {
         Self::About(Expr::Signal(signal), says)
     }
 
+    pub(super) fn holding(condition: &Condition) -> Self {
+        Self::Holds(condition.clone())
+    }
+
     pub(super) fn missing(source: Source) -> Self {
         Self::Holds(Condition::Missing(source))
     }

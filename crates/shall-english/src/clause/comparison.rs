@@ -2,17 +2,18 @@
 
 use super::value::Target;
 use super::{Parse, Parser, Says, cheapest};
-use crate::token::{Tokens, words_of};
+use crate::class::{Class, Classes};
+use crate::token::{Tokens};
 use shall_core::rule::{Constraint, Expr, Operator};
 use shall_core::{Comparer, Num};
 
-const COMPARERS: [(&str, Comparer); 6] = [
-    ("compare.at least", Comparer::AtLeast),
-    ("compare.at most", Comparer::AtMost),
-    ("compare.not equal", Comparer::NotEqual),
-    ("compare.greater", Comparer::Greater),
-    ("compare.less", Comparer::Less),
-    ("compare.equal", Comparer::Equal),
+const COMPARERS: [(Class, Comparer); 6] = [
+    (Class::CompareAtLeast, Comparer::AtLeast),
+    (Class::CompareAtMost, Comparer::AtMost),
+    (Class::CompareNotEqual, Comparer::NotEqual),
+    (Class::CompareGreater, Comparer::Greater),
+    (Class::CompareLess, Comparer::Less),
+    (Class::CompareEqual, Comparer::Equal),
 ];
 
 impl Parser<'_> {
@@ -25,9 +26,13 @@ impl Parser<'_> {
 
     /// "more than 5 K below the setpoint", "5 K or more above it".
     fn relative(&self, at: usize, bound: Option<Comparer>, target: Target) -> Vec<Parse<Constraint>> {
+        const SIDES: Classes = Classes::of(&[Class::CompareGreater, Class::CompareLess]);
         let mut found = Vec::new();
+        if !(at + 1..self.tokens.len()).any(|at| self.tokens.opens(at, &SIDES)) {
+            return found;
+        }
         for amount in self.amounts(at, target).into_iter().filter(|amount| amount.value.constant().is_some()) {
-            let trail = self.tokens.phrase(amount.end, "or more").filter(|_| bound.is_none());
+            let trail = self.tokens.phrase(amount.end, Class::OrMore).filter(|_| bound.is_none());
             let bound = trail.map(|_| Comparer::AtLeast).or(bound).unwrap_or(Comparer::Equal);
             let Some((side @ (Comparer::Greater | Comparer::Less), start)) = self.comparer(trail.unwrap_or(amount.end))
             else {
@@ -59,7 +64,7 @@ impl Parser<'_> {
             if let (Some(by), Comparer::Greater | Comparer::Less) = (self.tokens.any_of(base.end, &["by"]), comparer) {
                 let (bound, start) = self.comparer(by).unwrap_or((Comparer::AtLeast, by));
                 for amount in self.amounts(start, target) {
-                    let end = self.tokens.skip(amount.end, "or more");
+                    let end = self.tokens.skip(amount.end, Class::OrMore);
                     found.push(Parse::new(
                         beyond(base.value.clone(), comparer, bound, amount.value),
                         end,
@@ -77,9 +82,9 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let mut found = Vec::new();
         let opens = tokens
-            .phrases(at, "range")
+            .phrases(at, Class::Range)
             .map(|start| (start, false))
-            .chain(tokens.phrases(at, "range.outside").map(|start| (start, true)));
+            .chain(tokens.phrases(at, Class::RangeOutside).map(|start| (start, true)));
         for (start, outside) in opens.chain([(at, tokens.word(at.wrapping_sub(1)) == "outside")]) {
             // "within ±1°" lies around zero.
             let sizes = tokens.any_of(start, &["±"]).filter(|_| start > at).into_iter();
@@ -88,12 +93,13 @@ impl Parser<'_> {
                 found.push(Parse::new(if outside { range.negated() } else { range }, size.end, size.cost + 2));
             }
             let open = tokens.skip_any(start, &["[", "("]);
-            for low in self.expressions(open, target, 1) {
+            let has_end = (open + 1..tokens.len()).any(|at| tokens.phrase(at, Class::RangeTo).is_some());
+            for low in if has_end { self.expressions(open, target, 1) } else { Vec::new() } {
                 let is_loose = matches!(tokens.word(low.end), "and" | ",")
                     && (start == at || ["in", "from"].contains(&tokens.word(start - 1)))
                     && open == start;
                 for high in tokens
-                    .phrase(low.end, "range.to")
+                    .phrase(low.end, Class::RangeTo)
                     .filter(|_| !is_loose)
                     .into_iter()
                     .flat_map(|next| self.expressions(next, target, 1))
@@ -106,7 +112,7 @@ impl Parser<'_> {
                     let is_numeric =
                         self.quantity(high.end - 1).is_some() || (start > at && tokens.word(start - 1) != "from");
                     let end = tokens
-                        .skip(tokens.skip_any(high.end, if open > start { &["]", ")"] } else { &[] }), "range.closed");
+                        .skip(tokens.skip_any(high.end, if open > start { &["]", ")"] } else { &[] }), Class::RangeClosed);
                     let range = Constraint::Between(low.value.clone(), high.value);
                     found.extend(
                         (is_ordered && is_numeric).then(|| {
@@ -141,9 +147,9 @@ impl Parser<'_> {
                 .take_while(|&end| tokens[end - 1].is_word())
                 .filter(|&end| tokens[end - 1].raw.is_none() || self.signal(target).labels.is_empty())
             {
-                if let Some((constraint, cost)) = self.lexicon.state(target.signal, &words_of(&tokens[start..end])) {
+                if let Some((constraint, cost)) = self.lexicon.state(target.signal, self.words(start..end)) {
                     // "the stopped state" is a label of something, and no way of saying "off".
-                    let is_label = self.lexicon.label(target.signal, &words_of(&tokens[start..end])).is_some()
+                    let is_label = self.lexicon.label(target.signal, self.words(start..end)).is_some()
                         || ["on", "off", "active", "inactive", "high", "low"].contains(&tokens.word(end - 1));
                     if !is_label && ["state", "mode"].contains(&tokens.word(end)) {
                         continue;
@@ -176,10 +182,13 @@ impl Parser<'_> {
         };
         let start = tokens.skip_any(at, &["either", "neither"]);
         let mut found = if start == at { single(at) } else { Vec::new() };
-        let mut lists: Vec<_> = if start == at { found.clone() } else { single(start) };
+        let goes_on = |list: &&Parse<Constraint>| {
+            matches!(tokens.word(list.end), "," | "/") || tokens.phrase(list.end, Class::Or).is_some()
+        };
+        let mut lists: Vec<_> = if start == at { found.iter().filter(goes_on).cloned().collect() } else { single(start) };
         while let Some(list) = lists.pop().filter(|_| found.len() < 64) {
             let comma = tokens.skip_any(list.end, &[",", "/"]);
-            let joint = tokens.phrase(comma, "or").unwrap_or(comma);
+            let joint = tokens.phrase(comma, Class::Or).unwrap_or(comma);
             let is_last = joint > comma || tokens.word(list.end) == "/";
             for next in if joint > list.end { single(tokens.skip_any(joint, &["in", "to"])) } else { Vec::new() } {
                 let Some((before, more)) = members(&list.value).zip(members(&next.value)) else { continue };
@@ -195,6 +204,10 @@ impl Parser<'_> {
 
     /// Everything that can be said of a signal's value.
     pub(super) fn constraints(&self, at: usize, target: Target) -> Vec<Parse<Says>> {
+        self.constraints.get((at, target), || self.find_constraints(at, target))
+    }
+
+    fn find_constraints(&self, at: usize, target: Target) -> Vec<Parse<Says>> {
         let tokens = self.tokens;
         let mut compares = self.ranges(at, target);
         let mut states = Vec::new();
@@ -220,7 +233,7 @@ impl Parser<'_> {
                 .extend(tokens.any_of(least.end, &["upwards", "upward", "onwards"]).map(|end| Parse { end, ..least }));
         }
         for choice in self.exactly(at, target) {
-            let trails = [("or more", Comparer::AtLeast), ("or less", Comparer::AtMost)]
+            let trails = [(Class::OrMore, Comparer::AtLeast), (Class::OrLess, Comparer::AtMost)]
                 .into_iter()
                 .filter_map(|(class, comparer)| Some((comparer, tokens.phrase(choice.end, class)?)));
             if let Constraint::Compare(Comparer::Equal, value) = &choice.value {
@@ -244,7 +257,8 @@ impl Parser<'_> {
     /// Choices, with a tolerance where one is given.
     fn exactly(&self, at: usize, target: Target) -> Vec<Parse<Constraint>> {
         let mut found = self.choices(at, target);
-        for choice in found.clone() {
+        let tolerant: Vec<_> = found.iter().filter(|choice| self.tolerance(choice.end).is_some()).cloned().collect();
+        for choice in tolerant {
             let (Constraint::Compare(Comparer::Equal, value), Some((tolerance, end))) =
                 (&choice.value, self.tolerance(choice.end))
             else {

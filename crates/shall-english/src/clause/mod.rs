@@ -15,7 +15,7 @@ mod time;
 mod value;
 mod verb;
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -26,14 +26,29 @@ use shall_core::rule::{Condition, Expr};
 pub(crate) use self::claim::{Claim, Manner, Says};
 pub(crate) use self::noun::{Subject, ends_noun};
 pub(crate) use self::time::Time;
+use self::value::Target;
 use self::verb::Verb;
-use crate::lexicon::{Lexicon, Referent, Role};
-use crate::token::{Token, Tokens, words_of};
+use crate::class::{Class, Classes};
+use crate::lexicon::{Lexicon, Referent, Role, VAGUE};
+use crate::token::{Token, Tokens};
 use crate::vocabulary::{Inflection, VerbKind};
-use crate::word::Cost;
+use crate::word::{Cost, Word};
 
-/// What has been found at each place.
-struct Memo<K, T>(RefCell<FxHashMap<K, Rc<[T]>>>);
+/// What has been found at one position.
+#[derive(Default)]
+struct Found {
+    nouns: OnceCell<Vec<Parse<noun::Noun>>>,
+    subjects: OnceCell<Vec<Parse<Rc<Subject>>>>,
+    signals: OnceCell<Vec<Parse<Vec<SignalId>>>>,
+    agents: OnceCell<Vec<usize>>,
+    verbs: OnceCell<Vec<Verb>>,
+    times: OnceCell<Vec<Parse<Time>>>,
+    /// By role, and by whether the parser is strict.
+    complete: [[OnceCell<Clauses>; 2]; 2],
+}
+
+/// What has been found for each key.
+struct Memo<K, T>(RefCell<FxHashMap<K, Vec<T>>>);
 
 impl<K, T> Default for Memo<K, T> {
     fn default() -> Self {
@@ -41,24 +56,15 @@ impl<K, T> Default for Memo<K, T> {
     }
 }
 
-impl<K: std::hash::Hash + Eq, T> Memo<K, T> {
-    fn get(&self, place: K, find: impl FnOnce() -> Vec<T>) -> Rc<[T]> {
-        let known = self.0.borrow().get(&place).cloned();
+impl<K: std::hash::Hash + Eq, T: Clone> Memo<K, T> {
+    fn get(&self, key: K, find: impl FnOnce() -> Vec<T>) -> Vec<T> {
+        let known = self.0.borrow().get(&key).cloned();
         known.unwrap_or_else(|| {
-            let found: Rc<[T]> = find().into();
-            self.0.borrow_mut().insert(place, found.clone());
+            let found = find();
+            self.0.borrow_mut().insert(key, found.clone());
             found
         })
     }
-}
-
-#[derive(Default)]
-struct Memos {
-    nouns: Memo<usize, Parse<noun::Noun>>,
-    subjects: Memo<usize, Parse<Rc<Subject>>>,
-    signals: Memo<usize, Parse<Vec<SignalId>>>,
-    verbs: Memo<usize, Verb>,
-    complete: Memo<(usize, Role), Parse<Clause>>,
 }
 
 /// One reading of the tokens up to `end`.
@@ -83,10 +89,21 @@ impl<T> Parse<T> {
     }
 }
 
+/// Sorts readings by their end and then their cost, and keeps the order of those that tie. They are few and large.
+fn sort_by_end<T>(parses: &mut [Parse<T>]) {
+    for last in 1..parses.len() {
+        let key = (parses[last].end, parses[last].cost);
+        let place = parses[..last].partition_point(|parse| (parse.end, parse.cost) <= key);
+        parses[place..=last].rotate_right(1);
+    }
+}
+
 /// The cheapest reading for each end; the earlier one where they tie.
 fn cheapest<T>(mut parses: Vec<Parse<T>>) -> Vec<Parse<T>> {
-    parses.sort_by_key(|parse| (parse.end, parse.cost));
-    parses.dedup_by_key(|parse| parse.end);
+    if parses.len() > 1 {
+        sort_by_end(&mut parses);
+        parses.dedup_by_key(|parse| parse.end);
+    }
     parses
 }
 
@@ -145,18 +162,63 @@ pub(crate) struct Parser<'a> {
     pub tokens: &'a [Token],
     pub lexicon: &'a Lexicon<'a>,
     pub ties: RefCell<Vec<Tie>>,
-    memos: Memos,
+    /// Whether a noun is only tried as the signals that it names beyond doubt. A clause that is lost this way costs more
+    /// than [`VAGUE`].
+    pub is_strict: Cell<bool>,
+    /// The words of all tokens, and where those of each token begin.
+    words: Vec<Word>,
+    word_starts: Vec<usize>,
+    /// For each position, the end included.
+    found: Vec<Found>,
+    constraints: Memo<(usize, Target), Parse<Says>>,
+    operands: Memo<(usize, Target, usize), Parse<Expr>>,
 }
 
 impl<'a> Parser<'a> {
     pub(crate) fn new(tokens: &'a [Token], lexicon: &'a Lexicon<'a>) -> Self {
-        Self { tokens, lexicon, ties: RefCell::default(), memos: Memos::default() }
+        let (mut words, mut word_starts) = (Vec::with_capacity(2 * tokens.len()), Vec::with_capacity(tokens.len() + 1));
+        for token in tokens {
+            word_starts.push(words.len());
+            words.extend_from_slice(token.words);
+        }
+        word_starts.push(words.len());
+        Self {
+            tokens,
+            lexicon,
+            ties: RefCell::default(),
+            is_strict: Cell::new(false),
+            words,
+            found: word_starts.iter().map(|_| Found::default()).collect(),
+            word_starts,
+            constraints: Memo::default(),
+            operands: Memo::default(),
+        }
+    }
+
+    /// The words of some tokens.
+    pub(crate) fn words(&self, tokens: Range<usize>) -> &[Word] {
+        &self.words[self.word_starts[tokens.start]..self.word_starts[tokens.end]]
+    }
+
+    /// Finds something once for a position. Beyond the end there is nothing.
+    fn once<T>(&self, at: usize, cell: impl FnOnce(&Found) -> &OnceCell<Vec<T>>, find: impl FnOnce() -> Vec<T>) -> &[T] {
+        self.found.get(at).map_or(&[], |found| cell(found).get_or_init(find))
+    }
+
+    /// Whether a strict parser passes over a reading of a noun that costs this much.
+    fn is_too_vague(&self, cost: Cost) -> bool {
+        cost > VAGUE && self.is_strict.get()
     }
 
     /// All clauses that begin at a position. `continues` allows those that borrow from the clause before.
     pub(crate) fn clauses(&self, at: usize, role: Role, context: &Context, continues: bool) -> Clauses {
-        let mut found = self.memos.complete.get((at, role), || self.complete_clauses(at, role)).to_vec();
+        let strictness = usize::from(self.is_strict.get());
+        let complete = || self.complete_clauses(at, role);
+        let mut found = self.once(at, |found| &found.complete[role as usize][strictness], complete).to_vec();
+        // A pronoun costs the same however vague its noun was.
+        let was_strict = self.is_strict.replace(false);
         found.extend(self.with_pronoun(at, role, context));
+        self.is_strict.set(was_strict);
         // "shall be switched off if on for 5 s" borrows the subject of its main clause.
         let [condition, response] = &context.latest;
         let latest = if role == Role::Condition { condition.as_ref().or(response.as_ref()) } else { response.as_ref() };
@@ -173,7 +235,7 @@ impl<'a> Parser<'a> {
                 self.predicated(&subject.value, subject.end, role).into_iter().map(|clause| clause.plus(subject.cost)),
             );
         }
-        for agent in self.agents(at) {
+        for &agent in self.agents(at) {
             found.extend(
                 self.verbs(agent)
                     .iter()
@@ -196,7 +258,7 @@ impl<'a> Parser<'a> {
         }
         let after_article = self
             .tokens
-            .phrase(at, "determiner")
+            .phrase(at, Class::Determiner)
             .or(self.tokens.any_of(at, &["each", "every", "any"]))
             .into_iter()
             .flat_map(|start| self.verbs(start));
@@ -219,19 +281,17 @@ impl<'a> Parser<'a> {
 
     /// A subject with a verb after it, or with none in terse writing.
     fn predicated(&self, subject: &Rc<Subject>, at: usize, role: Role) -> Clauses {
-        let mut found: Clauses = self
-            .verbs(at)
-            .iter()
-            .filter(|verb| verb.is_finite())
-            .flat_map(|verb| self.said_of(subject, verb, verb.end, role))
-            .collect();
+        let mut found = Clauses::new();
+        for verb in self.verbs(at).iter().filter(|verb| verb.is_finite()) {
+            found.append(&mut self.said_of(subject, verb, verb.end, role));
+        }
         for clause in found.iter_mut().filter(|clause| {
             subject.nouns.len() > 1 && clause.value.verb.inflection == Inflection::Past && !clause.value.verb.is_passive
         }) {
             clause.cost += 12;
         }
         // "error level 3 shall be set", "gear 2 is engaged", "Request = 1 shall be sent".
-        let brings_about = |verb: &Verb| {
+        let brings_about = |verb: &&Verb| {
             verb.is_passive && (verb.kind == Some(VerbKind::Set) || crate::lexicon::polarity(&verb.state) == Some(true))
         };
         let has_value = self.quantity(at).is_some() || ["=", "==", "of"].contains(&self.tokens.word(at));
@@ -248,7 +308,7 @@ impl<'a> Parser<'a> {
             }
         }
         let mut unsaid = Verb::copula(self.tokens.skip_any(at, &[":"]));
-        if let Some(end) = self.tokens.phrase(at, "negation") {
+        if let Some(end) = self.tokens.phrase(at, Class::Negation) {
             (unsaid.is_negated, unsaid.end) = (true, end);
         }
         let is_operator = self.tokens.get(at).is_some_and(|token| token.words.is_empty() && token.lower != ":");
@@ -263,20 +323,19 @@ impl<'a> Parser<'a> {
 
     /// What a verb, and whatever follows at `at`, say of a subject. Times and adverbs may stand between.
     fn said_of(&self, subject: &Rc<Subject>, verb: &Verb, at: usize, role: Role) -> Clauses {
-        let mut verbs = vec![(verb.clone(), at)];
+        let mut found = Vec::new();
+        let mut add = |verb: &Verb, start: usize| {
+            for claim in self.claims(subject, verb, start, role).into_iter().filter(|claim| start == at || claim.end > start) {
+                found.push(claim.map(|claim| Clause::new(claim, verb.clone(), Some(subject.clone()))).plus(verb.cost));
+            }
+        };
+        add(verb, at);
         let mut interrupted = verb.clone();
         let after = self.modifiers(at, &mut interrupted);
-        verbs.extend((after > at && interrupted.is_negated == verb.is_negated).then_some((interrupted, after)));
-        let clauses = |(verb, start): (Verb, usize)| {
-            let claims = self
-                .claims(subject, &verb, start, role)
-                .into_iter()
-                .filter(move |claim| start == at || claim.end > start);
-            claims.map(move |claim| {
-                claim.map(|claim| Clause::new(claim, verb.clone(), Some(subject.clone()))).plus(verb.cost)
-            })
-        };
-        verbs.into_iter().flat_map(clauses).collect()
+        if after > at && interrupted.is_negated == verb.is_negated {
+            add(&interrupted, after);
+        }
+        found
     }
 
     /// A verb with its object: "switch on the pump", "activation of the pump", "is in sport mode".
@@ -326,13 +385,13 @@ impl<'a> Parser<'a> {
             let nouns = self.nouns(at).into_iter();
             let each = nouns.filter_map(|noun| {
                 let referents =
-                    self.referents(&noun.value, role).into_iter().filter_map(|(referent, cost)| match referent {
-                        Referent::Condition(condition) => Some(Parse::new(Claim::Holds(condition), noun.end, cost)),
+                    self.referents(&noun.value, role).iter().filter_map(|&(ref referent, cost)| match referent {
+                        Referent::Condition(condition) => Some(Parse::new(Claim::holding(condition), noun.end, cost)),
                         Referent::Label(condition) => {
-                            Some(Parse::new(Claim::Holds(condition), noun.end, cost - crate::lexicon::VAGUE))
+                            Some(Parse::new(Claim::holding(condition), noun.end, cost - crate::lexicon::VAGUE))
                         }
                         Referent::State(state) => {
-                            Some(Parse::new(Claim::Holds(Condition::State(state)), noun.end, cost))
+                            Some(Parse::new(Claim::Holds(Condition::State(state.clone())), noun.end, cost))
                         }
                         // "is in the door zone", where a flag says so.
                         Referent::Signals(ids)
@@ -404,9 +463,7 @@ impl<'a> Parser<'a> {
         if role == Role::Condition && implied.is_some() {
             return found;
         }
-        for end in
-            (at + 1..at + 8).filter(|&end| self.tokens.phrase(end, "modal").or(self.tokens.phrase(end, "be")).is_some())
-        {
+        for end in (at + 1..at + 8).filter(|&end| self.tokens.opens(end, &const { Classes::of(&[Class::Modal, Class::Be]) })) {
             for verb in self.verbs(end).into_iter().filter(|verb| {
                 verb.is_passive && matches!(verb.kind, Some(VerbKind::Set | VerbKind::Keep | VerbKind::Press))
             }) {
@@ -420,7 +477,7 @@ impl<'a> Parser<'a> {
                         Vec::new()
                     }
                     Some(subject) => vec![Parse::new(subject.clone(), verb.end, 0)],
-                    None => named.map(|subjects| subjects.to_vec()).unwrap_or_default(),
+                    None => named.map(<[_]>::to_vec).unwrap_or_default(),
                 };
                 for subject in subjects {
                     let clauses =
@@ -471,7 +528,7 @@ impl<'a> Parser<'a> {
 
     /// The clause by which these tokens, if they name a state, are given their meaning.
     pub(crate) fn defined_state(&self, tokens: Range<usize>) -> Option<Clause> {
-        let Referent::State(state) = self.lexicon.term(&words_of(&self.tokens[tokens.clone()]))? else { return None };
+        let Referent::State(state) = self.lexicon.term(self.words(tokens.clone()))? else { return None };
         let verb = Verb { is_definitional: true, ..Verb::copula(tokens.end) };
         Some(Clause::new(Claim::Holds(Condition::State(state.clone())), verb, None))
     }
@@ -481,13 +538,13 @@ impl<'a> Parser<'a> {
         let nouns = tokens
             .clone()
             .flat_map(|at| self.nouns(at).into_iter().rev().filter(|noun| noun.end <= tokens.end).take(4));
-        let named = |noun: Parse<noun::Noun>| {
+        let named = |noun: &Parse<noun::Noun>| {
             let referents = self
                 .referents(&noun.value, Role::Condition)
                 .into_iter()
                 .filter(|(_, cost)| *cost < crate::lexicon::VAGUE);
-            let signals = |(referent, _)| match referent {
-                Referent::Signals(ids) => ids,
+            let signals = |(referent, _): &(Referent, Cost)| match referent {
+                Referent::Signals(ids) => ids.clone(),
                 Referent::Condition(condition) => condition.signals(),
                 _ => Vec::new(),
             };
@@ -501,7 +558,7 @@ impl<'a> Parser<'a> {
 
     /// Whether the lexicon has a meaning for a phrase.
     pub(crate) fn knows(&self, tokens: Range<usize>) -> bool {
-        let words = words_of(&self.tokens[tokens.clone()]);
+        let words = self.words(tokens.clone());
         (tokens.len() == 1 && !self.lexicon.exactly(&self.tokens[tokens.start].text).is_empty())
             || self.lexicon.constant(&words).is_some()
             || !self.lexicon.referents(&words, Role::Condition).is_empty()

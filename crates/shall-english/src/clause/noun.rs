@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use shall_core::rule::{Expr, Operator};
 use shall_core::{Comparer, SignalId};
+use smallvec::SmallVec;
 
-use super::{Claim, Parse, Parser, Tie};
-use crate::lexicon::{Referent, Role, VAGUE, polarity};
-use crate::token::{Token, Tokens, span_of, words_of};
+use super::{Claim, Parse, Parser, Tie, sort_by_end};
+use crate::class::{Class, Classes};
+use crate::lexicon::{Referent, Referents, Role, VAGUE, polarity};
+use crate::token::{Token, Tokens, span_of};
 use crate::vocabulary::VOCABULARY;
 use crate::word::{Cost, Word};
-
-type Referents = Vec<(Referent, Cost)>;
 
 const MAX_NOUN_TOKENS: usize = 10;
 const MAX_SUBJECTS: usize = 200;
@@ -30,9 +30,9 @@ pub(super) enum Quantifier {
 
 #[derive(Clone, Debug)]
 pub(super) struct Noun {
-    pub words: Vec<Word>,
+    pub words: Rc<[Word]>,
     /// The identifier in it or in brackets behind it, and whether the phrase is nothing more.
-    name: Option<(String, bool)>,
+    name: Option<(&'static str, bool)>,
     pub quantifier: Option<Quantifier>,
     pub span: Range<usize>,
     /// The word at which a phrase such as "in the vehicle" begins.
@@ -67,15 +67,15 @@ impl Subject {
 
     /// A signal that no words of the sentence name.
     pub(super) fn of_signal(signal: SignalId) -> Self {
-        let referents = Rc::new([(); 2].map(|()| OnceCell::from(vec![(Referent::Signals(vec![signal]), 0)])));
-        let noun = Noun { words: Vec::new(), name: None, quantifier: None, span: 0..0, place: None, referents };
+        let referents = Rc::new([(); 2].map(|()| OnceCell::<Referents>::from(Referents::from([(Referent::Signals(vec![signal]), 0)]))));
+        let noun = Noun { words: Rc::default(), name: None, quantifier: None, span: 0..0, place: None, referents };
         Self { nouns: vec![noun], any: false, none: false, computed: None }
     }
 
     /// Its words, as the name of a state.
     pub(crate) fn name(&self) -> Option<String> {
         let [noun] = &self.nouns[..] else { return None };
-        Some(noun.words.iter().map(|word| word.lower.as_str()).collect::<Vec<_>>().join(" "))
+        Some(noun.words.iter().map(|word| word.lower).collect::<Vec<_>>().join(" "))
     }
 
     /// Whether its head is something that is pushed and let go.
@@ -86,25 +86,14 @@ impl Subject {
 
 /// Whether a token can be no part of a noun phrase.
 pub(crate) fn ends_noun(tokens: &[Token], at: usize) -> bool {
-    const CLASSES: [&str; 12] = [
-        "modal",
-        "be",
-        "have",
-        "do",
-        "negation",
-        "marker.if",
-        "marker.when",
-        "marker.while",
-        "marker.unless",
-        "marker.until",
-        "and",
-        "or",
-    ];
+    const CLASSES: Classes = Classes::of(&[
+        Class::Modal, Class::Be, Class::Have, Class::Do, Class::Negation, Class::MarkerIf, Class::MarkerWhen,
+        Class::MarkerWhile, Class::MarkerUnless, Class::MarkerUntil, Class::And, Class::Or,
+    ]);
     let Some(token) = tokens.get(at) else { return true };
     let has_unit = token.quantity.is_some_and(|quantity| quantity.unit.is_some());
     let is_grammar = || {
-        (!token.openings.is_empty() && CLASSES.iter().any(|class| tokens.phrase(at, class).is_some()))
-            || ["then", "than", "otherwise", "else", "only", "which", "may"].contains(&tokens.word(at))
+        tokens.opens(at, &CLASSES) || matches!(token.lower, "then" | "than" | "otherwise" | "else" | "only" | "which" | "may")
     };
     token.words.is_empty() || has_unit || (!token.quoted && is_grammar())
 }
@@ -113,39 +102,44 @@ pub(crate) fn ends_noun(tokens: &[Token], at: usize) -> bool {
 fn joins_noun(tokens: &[Token], at: usize) -> bool {
     let word = tokens.word(at);
     let is_stray_article =
-        tokens[at].is("determiner") && at > 0 && tokens[at - 1].is_word() && !tokens[at - 1].is("preposition");
-    !(tokens[at].is("preposition") || is_stray_article)
+        tokens[at].is(Class::Determiner) && at > 0 && tokens[at - 1].is_word() && !tokens[at - 1].is(Class::Preposition);
+    !(tokens[at].is(Class::Preposition) || is_stray_article)
         || ["of", "over", "under", "outside", "inside"].contains(&word)
         || (["on", "at", "in", "for", "from", "to"].contains(&word)
             && tokens.word(at + 1) == "the"
             && !["status", "state", "mode"].contains(&tokens.word(at + 2)))
         || (["to", "for"].contains(&word)
             && at > 0
-            && tokens[at - 1].words.last().is_some_and(|head| head.is("commanded") || head.is("device"))
+            && tokens[at - 1].words.last().is_some_and(|head| head.is(Class::Commanded) || head.is(Class::Device))
             && !ends_noun(tokens, at + 2))
         || (word == "on"
             && tokens
                 .get(at + 1)
-                .is_some_and(|next| next.words.last().is_some_and(|word| word.is("device") || word.is("commanded"))))
+                .is_some_and(|next| next.words.last().is_some_and(|word| word.is(Class::Device) || word.is(Class::Commanded))))
+}
+
+/// Whether a reading is as good as the best. Among vague readings, a better label does not make a better signal.
+fn is_tied(best: Cost, other: Cost) -> bool {
+    other == best || (best > VAGUE && other <= best + 3)
 }
 
 impl Parser<'_> {
     /// Every noun phrase that begins at a position, whether or not it refers to anything, shortest first.
-    pub(super) fn nouns(&self, at: usize) -> Vec<Parse<Noun>> {
-        self.memos.nouns.get(at, || self.find_nouns(at)).to_vec()
+    pub(super) fn nouns(&self, at: usize) -> &[Parse<Noun>] {
+        self.once(at, |found| &found.nouns, || self.find_nouns(at))
     }
 
     fn find_nouns(&self, at: usize) -> Vec<Parse<Noun>> {
         let tokens = self.tokens;
         let quantifiers = [
-            ("quantifier.none", Quantifier::None),
-            ("quantifier.all", if tokens.word(at) == "both" { Quantifier::Both } else { Quantifier::All }),
-            ("quantifier.any", Quantifier::Any),
+            (Class::QuantifierNone, Quantifier::None),
+            (Class::QuantifierAll, if tokens.word(at) == "both" { Quantifier::Both } else { Quantifier::All }),
+            (Class::QuantifierAny, Quantifier::Any),
         ];
         let quantified =
             quantifiers.into_iter().find_map(|(class, quantifier)| Some((tokens.phrase(at, class)?, Some(quantifier))));
         let determined =
-            tokens.phrase(at, "determiner").map(|end| (end, tokens.any_of(at, &["a", "an"]).map(|_| Quantifier::Some)));
+            tokens.phrase(at, Class::Determiner).map(|end| (end, tokens.any_of(at, &["a", "an"]).map(|_| Quantifier::Some)));
         // A signal may be called `A`.
         let is_named = tokens.get(at).is_some_and(|token| {
             token.text.len() == 1
@@ -168,13 +162,13 @@ impl Parser<'_> {
             };
             for end in (start + 1..=start + MAX_NOUN_TOKENS).take_while(is_inside) {
                 let last = &tokens[end - 1];
-                if ((last.is("preposition") && !["inside", "outside"].contains(&last.lower.as_str()))
-                    || last.is("determiner"))
+                if ((last.is(Class::Preposition) && !["inside", "outside"].contains(&last.lower))
+                    || last.is(Class::Determiner))
                     && !(is_named && end == at + 1)
                 {
                     continue;
                 }
-                nouns.push(Parse::new(self.noun(&tokens[start..end], quantifier), end, 0));
+                nouns.push(Parse::new(self.noun(start..end, quantifier), end, 0));
             }
         }
         nouns
@@ -184,12 +178,13 @@ impl Parser<'_> {
         matches!(referent, Referent::Signals(ids) if ids.iter().all(|&id| self.lexicon.signals[id].name == name))
     }
 
-    fn noun(&self, tokens: &[Token], quantifier: Option<Quantifier>) -> Noun {
+    fn noun(&self, range: Range<usize>, quantifier: Option<Quantifier>) -> Noun {
+        let tokens = &self.tokens[range.clone()];
         let is_filler = |token: &&Token| {
             !token.is_identifier()
-                && token.words.iter().all(|word| word.is("generic") || word.lower == "frame" || word.lower == "bus")
+                && token.words.iter().all(|word| word.is(Class::Generic) || word.lower == "frame" || word.lower == "bus")
         };
-        let telling: Vec<_> = if tokens.len() == 1 {
+        let telling: SmallVec<[_; MAX_NOUN_TOKENS]> = if tokens.len() == 1 {
             tokens.iter().collect()
         } else {
             tokens.iter().filter(|token| !is_filler(token)).collect()
@@ -199,26 +194,24 @@ impl Parser<'_> {
         let name = match telling[..] {
             _ if glossed.is_some() => glossed.map(|gloss| (gloss, true)),
             [only] if only.is_identifier() || (only.text.len() == 1 && only.is_word()) || tokens.len() == 1 => {
-                Some((only.text.clone(), only.is_identifier() || only.text.len() == 1))
+                Some((only.text, only.is_identifier() || only.text.len() == 1))
             }
-            [.., last] if last.is_identifier() => Some((last.text.clone(), false)),
+            [.., last] if last.is_identifier() => Some((last.text, false)),
             _ => None,
         };
         let is_place =
             |&at: &usize| ["in", "of", "outside", "inside"].contains(&tokens.word(at)) && tokens.word(at + 1) == "the";
         let is_whole_system = tokens
             .last()
-            .is_some_and(|last| ["vehicle", "car", "system", "machine", "device"].contains(&last.lower.as_str()));
-        let place =
-            (1..tokens.len()).rfind(is_place).filter(|_| is_whole_system).map(|at| words_of(&tokens[..at]).len());
+            .is_some_and(|last| ["vehicle", "car", "system", "machine", "device"].contains(&last.lower));
+        let place = (1..tokens.len()).filter(|_| is_whole_system).rfind(is_place);
+        let place = place.map(|at| self.words(range.start..range.start + at).len());
         // In "the lamp on the left", "on" is no state.
-        let is_kept = |&(at, _): &(usize, &Token)| !(tokens.word(at) == "on" && tokens.word(at + 1) == "the");
-        let words = tokens
-            .iter()
-            .enumerate()
-            .filter(is_kept)
-            .flat_map(|(_, token)| token.words.iter().cloned())
-            .collect::<Vec<_>>();
+        let is_kept = |&at: &usize| !(tokens.word(at) == "on" && tokens.word(at + 1) == "the");
+        let words: Rc<[Word]> = match (0..tokens.len()).all(|at| is_kept(&at)) {
+            true => self.words(range).into(),
+            false => (0..tokens.len()).filter(is_kept).flat_map(|at| tokens[at].words).copied().collect(),
+        };
         Noun {
             place: place.filter(|&at| at < words.len()),
             words,
@@ -230,21 +223,27 @@ impl Parser<'_> {
     }
 
     /// What a noun can refer to.
-    pub(super) fn referents(&self, noun: &Noun, role: Role) -> Vec<(Referent, Cost)> {
-        noun.referents[role as usize].get_or_init(|| self.find_referents(noun, role)).clone()
+    pub(super) fn referents<'n>(&self, noun: &'n Noun, role: Role) -> &'n [(Referent, Cost)] {
+        noun.referents[role as usize].get_or_init(|| self.find_referents(noun, role))
     }
 
-    fn find_referents(&self, noun: &Noun, role: Role) -> Vec<(Referent, Cost)> {
+    fn find_referents(&self, noun: &Noun, role: Role) -> Referents {
         let lexicon = self.lexicon;
-        let exact = noun.name.as_ref().map(|(name, _)| lexicon.exactly(name)).unwrap_or_default();
-        let is_whole = noun.name.as_ref().is_some_and(|(_, is_whole)| *is_whole);
+        let exact = noun.name.map(|(name, _)| lexicon.exactly(name)).unwrap_or_default();
+        let is_whole = noun.name.is_some_and(|(_, is_whole)| is_whole);
         if is_whole && !exact.is_empty() {
             return exact.into_iter().map(|referent| (referent, 0)).collect();
         }
-        let mut found = lexicon.referents(&noun.words, role);
-        if lexicon.term(&noun.words).is_some() {
-            return found;
+        let (plain, families) = (lexicon.referents(&noun.words, role), self.families(noun, &noun.words, role));
+        let is_plain = !is_whole
+            && exact.is_empty()
+            && families.is_empty()
+            && noun.quantifier != Some(Quantifier::Both)
+            && !plain.is_empty();
+        if is_plain || lexicon.term(&noun.words).is_some() {
+            return plain;
         }
+        let mut found = plain.to_vec();
         if is_whole {
             // An identifier is one name. It may be misspelt, but it is no loose description of another.
             let is_declared = |referent: &Referent| matches!(referent, Referent::Signals(ids) if ids.iter().all(|&id| !lexicon.signals[id].learnt && lexicon.word_count(id) == noun.words.len()));
@@ -253,14 +252,14 @@ impl Parser<'_> {
                     || (*cost < VAGUE && (is_declared(referent) || matches!(referent, Referent::Condition(_))))
             });
         }
-        let is_described = |referent: &Referent| matches!(referent, Referent::Signals(ids) if noun.words.iter().all(|word| word.is("generic") || ids.iter().all(|&id| lexicon.describes(id, word))));
+        let is_described = |referent: &Referent| matches!(referent, Referent::Signals(ids) if noun.words.iter().all(|word| word.is(Class::Generic) || ids.iter().all(|&id| lexicon.describes(id, word))));
         let is_allowed = |referent: &Referent| role == Role::Condition || !self.is_input(referent);
         found.extend(exact.into_iter().filter(is_described).map(|referent| {
             let cost = if is_allowed(&referent) { 0 } else { VAGUE + 8 };
             (referent, cost)
         }));
         found.extend(
-            self.families(noun, &noun.words, role).into_iter().map(|family| (Referent::Signals(family), VAGUE - 1)),
+            families.into_iter().map(|family| (Referent::Signals(family), VAGUE - 1)),
         );
         if noun.quantifier == Some(Quantifier::Both) {
             found.retain(|(referent, _)| !matches!(referent, Referent::Signals(ids) if ids.len() == 1));
@@ -269,8 +268,8 @@ impl Parser<'_> {
         if let Some(at) = noun.place.filter(|_| found.is_empty()) {
             found = lexicon
                 .referents(&noun.words[..at], role)
-                .into_iter()
-                .map(|(referent, cost)| (referent, cost + 3))
+                .iter()
+                .map(|(referent, cost)| (referent.clone(), cost + 3))
                 .collect();
         }
         // "an activated lamp is switched off" is about the lamp.
@@ -280,9 +279,9 @@ impl Parser<'_> {
             && !rest.is_empty()
             && polarity(std::slice::from_ref(first)) == Some(true)
         {
-            found = lexicon.referents(rest, role).into_iter().map(|(referent, cost)| (referent, cost + 6)).collect();
+            found = lexicon.referents(rest, role).iter().map(|(referent, cost)| (referent.clone(), cost + 6)).collect();
         }
-        found
+        if found.is_empty() { Referents::default() } else { found.into() }
     }
 
     /// The groups of signals that a noun with these words means each, or any, of.
@@ -304,52 +303,51 @@ impl Parser<'_> {
 
     /// The cheapest claim for each end. Where different claims tie, there is none, and the tie is noted.
     pub(super) fn untied(&self, mut claims: Vec<Parse<Claim>>, noun: &Noun) -> Vec<Parse<Claim>> {
-        claims.sort_by_key(|claim| (claim.end, claim.cost));
+        if claims.len() < 2 {
+            return claims;
+        }
+        sort_by_end(&mut claims);
         let settle = |rivals: &[Parse<Claim>]| {
-            let best = &rivals[0];
-            // Among vague readings, a better label does not make a better signal.
-            let is_tied =
-                |other: &&Parse<Claim>| other.cost == best.cost || (best.cost > VAGUE && other.cost <= best.cost + 3);
-            let tied: Vec<_> =
-                rivals.iter().filter(is_tied).filter(|other| other.value.signals() != best.value.signals()).collect();
-            if tied.is_empty() {
-                return Some(best.clone());
-            }
-            let mut signals: Vec<_> = tied.into_iter().chain([best]).flat_map(|claim| claim.value.signals()).collect();
-            signals.sort_unstable();
-            signals.dedup();
-            self.ties.borrow_mut().push(Tie { span: noun.span.clone(), signals });
-            None
+            let tied = rivals.iter().take_while(|other| is_tied(rivals[0].cost, other.cost)).map(|claim| claim.value.signals());
+            // A strict parser has not seen all that a noun may mean.
+            self.agreed(tied, (!self.is_strict.get()).then_some(noun)).map(|_| rivals[0].clone())
         };
         claims.chunk_by(|a, b| a.end == b.end).filter_map(settle).collect()
     }
 
+    /// The signals that all tied readings are about. If they differ, that is noted of the noun.
+    fn agreed<T: AsRef<[SignalId]>>(&self, mut tied: impl Iterator<Item = T>, noun: Option<&Noun>) -> Option<T> {
+        let best = tied.next()?;
+        let Some(other) = tied.find(|other| other.as_ref() != best.as_ref()) else { return Some(best) };
+        let (span, mut signals) = (noun?.span.clone(), Vec::new());
+        tied.chain([best, other]).for_each(|ids| signals.extend_from_slice(ids.as_ref()));
+        signals.sort_unstable();
+        signals.dedup();
+        self.ties.borrow_mut().push(Tie { span, signals });
+        None
+    }
+
     /// The one signal, or list of signals, that a noun names beyond doubt.
-    pub(crate) fn signals_at(&self, at: usize) -> Vec<Parse<Vec<SignalId>>> {
-        self.memos.signals.get(at, || self.find_signals(at)).to_vec()
+    pub(crate) fn signals_at(&self, at: usize) -> &[Parse<Vec<SignalId>>] {
+        self.once(at, |found| &found.signals, || self.find_signals(at))
     }
 
     fn find_signals(&self, at: usize) -> Vec<Parse<Vec<SignalId>>> {
-        let for_noun = |noun: Parse<Noun>| {
-            let referents =
-                self.referents(&noun.value, Role::Condition).into_iter().filter_map(
-                    |(referent, cost)| match referent {
-                        Referent::Signals(ids) => Some(Parse::new(
-                            Claim::All(ids.into_iter().map(|id| Claim::of(id, super::Says::Unchanged)).collect()),
-                            noun.end,
-                            cost,
-                        )),
-                        _ => None,
-                    },
-                );
-            self.untied(referents.collect(), &noun.value).pop().map(|parse| parse.map(|claim| claim.signals()))
+        let for_noun = |noun: &Parse<Noun>| {
+            let named = self.referents(&noun.value, Role::Condition).iter().filter_map(|(referent, cost)| match referent {
+                Referent::Signals(ids) => Some((ids, *cost)),
+                _ => None,
+            });
+            let least = named.clone().map(|(_, cost)| cost).min()?;
+            let tied = named.filter(|(_, cost)| is_tied(least, *cost)).map(|(ids, _)| ids);
+            Some(Parse::new(self.agreed(tied, Some(&noun.value))?.clone(), noun.end, least))
         };
-        self.nouns(at).into_iter().filter_map(for_noun).collect()
+        self.nouns(at).iter().filter_map(for_noun).collect()
     }
 
     /// Every subject or object that begins at a position.
-    pub(super) fn subjects(&self, at: usize) -> Rc<[Parse<Rc<Subject>>]> {
-        self.memos.subjects.get(at, || self.find_subjects(at).into_iter().map(|subject| subject.map(Rc::new)).collect())
+    pub(super) fn subjects(&self, at: usize) -> &[Parse<Rc<Subject>>] {
+        self.once(at, |found| &found.subjects, || self.find_subjects(at).into_iter().map(|subject| subject.map(Rc::new)).collect())
     }
 
     fn find_subjects(&self, at: usize) -> Vec<Parse<Subject>> {
@@ -362,7 +360,7 @@ impl Parser<'_> {
             let mut lists: Vec<(Vec<Noun>, Option<bool>, usize)> = vec![(Vec::new(), None, start)];
             while let Some((nouns, any, from)) = lists.pop().filter(|_| found.len() < MAX_SUBJECTS) {
                 for noun in self.nouns(from) {
-                    let nouns = [&nouns[..], &[noun.value]].concat();
+                    let nouns = [&nouns[..], std::slice::from_ref(&noun.value)].concat();
                     if (nouns.len() == 1 && start == at) || (any.is_some() && (none || tokens.word(at) != "neither")) {
                         let subject = Subject {
                             nouns: self.with_shared_head(nouns.clone()),
@@ -373,7 +371,7 @@ impl Parser<'_> {
                         found.push(Parse::new(subject, noun.end, 0));
                     }
                     let joint = tokens.skip_any(noun.end, &[","]);
-                    let words = [("or", true), ("and", false)]
+                    let words = [(Class::Or, true), (Class::And, false)]
                         .into_iter()
                         .find_map(|(class, is_or)| Some((tokens.phrase(joint, class)?, is_or)));
                     match words {
@@ -392,10 +390,10 @@ impl Parser<'_> {
 
     /// In "the left and right lamps" and "the low or high beam", the first noun shares the rest of the last.
     fn with_shared_head(&self, mut nouns: Vec<Noun>) -> Vec<Noun> {
-        let Some(last) = nouns.last().cloned().filter(|last| nouns.len() > 1 && last.words.len() > 1) else {
+        let Some(last) = nouns.last().filter(|last| nouns.len() > 1 && last.words.len() > 1).cloned() else {
             return nouns;
         };
-        let is_modifier = |word: &Word| word.is("position") || word.opposites().next().is_some();
+        let is_modifier = |word: &Word| word.is(Class::Position) || word.opposites().next().is_some();
         for noun in nouns.iter_mut().rev().skip(1) {
             let is_fragment = noun.words.iter().all(is_modifier)
                 || self.referents(noun, Role::Condition).iter().all(|(_, cost)| *cost >= VAGUE);
@@ -405,7 +403,7 @@ impl Parser<'_> {
             if let Some(words) = longer.find(|words| {
                 is_fragment && self.lexicon.referents(words, Role::Condition).iter().any(|(_, cost)| *cost <= most)
             }) {
-                *noun = Noun { words, name: None, place: None, referents: Rc::default(), ..noun.clone() };
+                *noun = Noun { words: words.into(), name: None, place: None, referents: Rc::default(), ..noun.clone() };
             }
         }
         nouns
@@ -421,12 +419,12 @@ impl Parser<'_> {
         };
         let abs = |value: Expr| Expr::Apply(Operator::Abs, vec![value]);
         let mut found: Vec<Parse<Expr>> =
-            tokens.phrase(at, "magnitude of").into_iter().flat_map(single).map(|value| value.map(abs)).collect();
+            tokens.phrase(at, Class::MagnitudeOf).into_iter().flat_map(single).map(|value| value.map(abs)).collect();
         let has_sign = (at..tokens.len())
             .take(8)
             .take_while(|&at| Comparer::parse(tokens.word(at)).is_none())
             .any(|at| ["-", "+", "minus", "plus"].contains(&tokens.word(at)));
-        let leads = [("difference of", &["and"][..], Operator::Subtract), ("sum of", &["and"], Operator::Add)];
+        let leads = [(Class::DifferenceOf, &["and"][..], Operator::Subtract), (Class::SumOf, &["and"], Operator::Add)];
         let worded = leads
             .into_iter()
             .filter_map(|(class, joints, operator)| Some((tokens.phrase(at, class)?, joints, operator)));
@@ -457,11 +455,11 @@ impl Parser<'_> {
     pub(super) fn plain_names(&self, at: usize) -> Vec<usize> {
         let tokens = self.tokens;
         let is_inside = |&end: &usize| {
-            tokens.word(at) == "the" && !ends_noun(tokens, end - 1) && !tokens[end - 1].is("preposition")
+            tokens.word(at) == "the" && !ends_noun(tokens, end - 1) && !tokens[end - 1].is(Class::Preposition)
         };
         let names_nothing = |&end: &usize| {
             self.lexicon
-                .referents(&words_of(&tokens[at + 1..end]), Role::Condition)
+                .referents(self.words(at + 1..end), Role::Condition)
                 .iter()
                 .all(|(_, cost)| *cost >= VAGUE)
         };
@@ -470,27 +468,31 @@ impl Parser<'_> {
 
     /// The ends of the phrases that name a doer: the system, one of its units, or a person. Anything else before a
     /// verb may be a cause, and is never passed over.
-    pub(crate) fn agents(&self, at: usize) -> Vec<usize> {
+    pub(crate) fn agents(&self, at: usize) -> &[usize] {
+        self.once(at, |found| &found.agents, || self.find_agents(at))
+    }
+
+    fn find_agents(&self, at: usize) -> Vec<usize> {
         let tokens = self.tokens;
-        let start = tokens.skip(at, "determiner");
+        let start = tokens.skip(at, Class::Determiner);
         let is_inside = |&end: &usize| {
-            !ends_noun(tokens, end - 1) && !tokens[end - 1].is("preposition") && !tokens[end - 1].is("determiner")
+            !ends_noun(tokens, end - 1) && !tokens[end - 1].is(Class::Preposition) && !tokens[end - 1].is(Class::Determiner)
         };
         let is_doer = |&end: &usize| {
             let head = &tokens[end - 1];
-            let is_listed = head.words.last().is_some_and(|word| word.is_a("agent"))
-                || self.lexicon.is_node(&shall_core::fold_name(&head.lower))
-                || self.lexicon.is_node(&tokens[start..end].iter().map(|token| &*token.lower).collect::<String>());
+            let is_listed = head.words.last().is_some_and(|word| word.is_a(Class::Agent))
+                || self.lexicon.is_node(&tokens[end - 1..end])
+                || (end > start + 1 && self.lexicon.is_node(&tokens[start..end]));
             let is_acronym =
                 (2..=6).contains(&head.text.len()) && head.is_word() && !head.text.contains(char::is_lowercase);
             let is_proper =
                 start > at && tokens[start..end].iter().all(|token| token.text.starts_with(char::is_uppercase));
-            let is_modal_next = tokens.phrase(end, "modal").is_some() && start > at && tokens.word(at) == "the";
+            let is_modal_next = tokens.phrase(end, Class::Modal).is_some() && start > at && tokens.word(at) == "the";
             let names_signal = || {
                 self.lexicon.exactly(&head.text).len()
                     + self
                         .lexicon
-                        .referents(&words_of(&tokens[start..end]), Role::Condition)
+                        .referents(self.words(start..end), Role::Condition)
                         .iter()
                         .filter(|(_, cost)| *cost < VAGUE)
                         .count()
@@ -502,7 +504,7 @@ impl Parser<'_> {
                         || token
                             .words
                             .iter()
-                            .any(|word| word.is("essential") || word.is("device") || word.is("commanded"))
+                            .any(|word| word.is(Class::Essential) || word.is(Class::Device) || word.is(Class::Commanded))
                 })
             };
             // "The ECU" is the doer even beside a signal called `ECU_State`.

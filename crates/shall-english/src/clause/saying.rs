@@ -4,8 +4,9 @@ use super::comparison::around;
 use super::value::Target;
 use super::verb::Verb;
 use super::{Parse, Parser, Says};
+use crate::class::Class;
 use crate::lexicon::{Role, polarity};
-use crate::token::{Tokens, words_of};
+use crate::token::{Tokens};
 use crate::vocabulary::VerbKind;
 use shall_core::rule::{Constraint, Expr, Operator};
 use shall_core::{Comparer, Num};
@@ -13,20 +14,17 @@ use shall_core::{Comparer, Num};
 impl Parser<'_> {
     /// The constraints after an optional preposition.
     pub(super) fn after(&self, prepositions: &[&str], at: usize, target: Target) -> Vec<Parse<Says>> {
-        self.tokens.any_of(at, prepositions).into_iter().flat_map(|start| self.constraints(start, target)).collect()
+        self.tokens.any_of(at, prepositions).map(|start| self.constraints(start, target)).unwrap_or_default()
     }
 
     pub(super) fn unchanged(&self, at: usize) -> Vec<Parse<Says>> {
         let start = self.tokens.skip_any(at, &["at", "in", "to", "on"]);
-        let classes = [("value.last valid", Says::LastValid), ("value.previous", Says::Unchanged)];
-        classes
-            .into_iter()
-            .flat_map(|(class, says)| {
-                self.tokens
-                    .phrases(start, class)
-                    .map(move |end| Parse::new(says.clone(), end, 2 * u32::from(end == start + 1)))
-            })
-            .collect()
+        let mut found = Vec::new();
+        for (class, says) in [(Class::ValueLastValid, &Says::LastValid), (Class::ValuePrevious, &Says::Unchanged)] {
+            let ends = self.tokens.phrases(start, class);
+            found.extend(ends.map(|end| Parse::new(says.clone(), end, 2 * u32::from(end == start + 1))));
+        }
+        found
     }
 
     pub(super) fn sayings(&self, target: Target, verb: &Verb, at: usize, role: Role) -> Vec<Parse<Says>> {
@@ -36,19 +34,21 @@ impl Parser<'_> {
         };
         // After "in", a word such as "stopped" is a label of something, not a way of saying "off".
         let is_value = |value: &Parse<Says>| {
-            polarity(&words_of(&tokens[at + 1..value.end])).is_none()
-                || self.lexicon.label(target.signal, &words_of(&tokens[at + 1..value.end])).is_some()
+            polarity(self.words(at + 1..value.end)).is_none()
+                || self.lexicon.label(target.signal, self.words(at + 1..value.end)).is_some()
         };
         let plain = || {
-            [
-                self.constraints(at, target),
-                self.after(&["in", "at", "on"], at, target).into_iter().filter(is_value).collect(),
-            ]
-            .concat()
+            let mut found = self.constraints(at, target);
+            found.extend(self.after(&["in", "at", "on"], at, target).into_iter().filter(is_value));
+            found
         };
         match verb.kind {
-            None => [self.unchanged(at), plain(), self.transitions(self.constraints(at, target), &["->", "→"], target)]
-                .concat(),
+            None => {
+                let mut found = plain();
+                found.splice(0..0, self.unchanged(at));
+                found.extend(self.arrows(at, target));
+                found
+            }
             Some(VerbKind::State | VerbKind::Press) => self.stated(target, verb, at),
             Some(VerbKind::Set | VerbKind::Change) => self.set(target, verb, at),
             Some(VerbKind::Leave) => {
@@ -135,17 +135,13 @@ impl Parser<'_> {
     pub(super) fn stated(&self, target: Target, verb: &Verb, at: usize) -> Vec<Parse<Says>> {
         let lexicon = self.lexicon;
         if verb.lemma == "presence" {
-            return lexicon
-                .switched(target.signal, true)
-                .filter(|_| lexicon.is_flag(target.signal))
-                .map(|on| Parse::new(Says::Is(on), at, 4))
-                .into_iter()
-                .collect();
+            let on = lexicon.is_flag(target.signal).then(|| lexicon.switched(target.signal, true)).flatten();
+            return Vec::from_iter(on.map(|on| Parse::new(Says::Is(on), at, 4)));
         }
         let states = self.state_words(verb, at).into_iter().filter_map(|(words, end)| {
             lexicon.state(target.signal, &words).map(|(state, cost)| Parse::new(Says::Is(state), end, cost))
         });
-        let is_undone = verb.written.iter().any(|word| word.is("undone")) && lexicon.is_measured(target.signal);
+        let is_undone = verb.written.iter().any(|word| word.is(Class::Undone)) && lexicon.is_measured(target.signal);
         let mut found: Vec<_> = states.filter(|_| !is_undone).collect();
         // Among Closed and Closing, "is closing" is the second.
         if let Some((values, 0)) = lexicon.label(target.signal, &verb.written) {
@@ -166,31 +162,23 @@ impl Parser<'_> {
             (false, _) => &["to"],
         };
         let is_listed = !verb.lemma.is_empty() && !verb.is_absent();
-        found.extend(self.after(prepositions, at, target).into_iter().filter(|_| is_listed));
+        if is_listed {
+            found.extend(self.after(prepositions, at, target));
+        }
+        if !is_listed || !is_on {
+            return found;
+        }
         // "is pressed Down".
         let is_label = |value: &Parse<Says>| {
-            matches!(value.value, Says::Is(_))
-                && lexicon.label(target.signal, &words_of(&self.tokens[at..value.end])).is_some()
+            matches!(value.value, Says::Is(_)) && lexicon.label(target.signal, self.words(at..value.end)).is_some()
         };
-        found.extend(
-            self.constraints(at, target)
-                .into_iter()
-                .filter(is_label)
-                .filter(|_| is_listed && is_on && !lexicon.is_flag(target.signal)),
-        );
+        if !lexicon.is_flag(target.signal) {
+            found.extend(self.constraints(at, target).into_iter().filter(is_label));
+        }
         // "is pressed more than 40 %".
-        found.extend(
-            self.constraints(self.tokens.skip_any(at, &["by"]), target)
-                .into_iter()
-                .filter(is_bound)
-                .filter(|_| is_listed && is_on),
-        );
-        found.extend(
-            self.flashings(at)
-                .into_iter()
-                .filter(|flashing| flashing.end > at && is_on && is_listed)
-                .map(|flashing| flashing.map(Says::Flashes).plus(2)),
-        );
+        found.extend(self.constraints(self.tokens.skip_any(at, &["by"]), target).into_iter().filter(is_bound));
+        let flashings = self.flashings(at).into_iter().filter(|flashing| flashing.end > at);
+        found.extend(flashings.map(|flashing| flashing.map(Says::Flashes).plus(2)));
         found
     }
 
@@ -210,6 +198,13 @@ impl Parser<'_> {
         let is_value =
             |from: &Parse<Says>| constraint_of(&from.value).is_some_and(|from| from.constant_values().is_some());
         earlier.into_iter().filter(is_value).flat_map(onward).collect()
+    }
+
+    /// "Off -> On".
+    fn arrows(&self, at: usize, target: Target) -> Vec<Parse<Says>> {
+        const ARROWS: &[&str] = &["->", "→"];
+        let has_any = (at..self.tokens.len()).any(|at| self.tokens.any_of(at, ARROWS).is_some());
+        if has_any { self.transitions(self.constraints(at, target), ARROWS, target) } else { Vec::new() }
     }
 
     /// The position after the "down" of "step down to".
@@ -239,11 +234,11 @@ impl Parser<'_> {
             Some(Parse::new(Says::Changes(Some(constraint_of(&from.value)?), None), from.end, from.cost + 2))
         }));
         found.extend(self.transitions(earlier, &["to", "into"], target));
-        found.extend(self.transitions(self.constraints(at, target), &["->", "→"], target));
+        found.extend(self.arrows(at, target));
         if ["change", "alter", "modify", "update", "toggle"].contains(&verb.lemma)
             || (verb.lemma == "move" && verb.has_object)
         {
-            found.push(Parse::new(Says::Changes(None, None), tokens.skip(at, "value.previous"), 3));
+            found.push(Parse::new(Says::Changes(None, None), tokens.skip(at, Class::ValuePrevious), 3));
         }
         if self.is_bare_set(verb) && self.lexicon.is_flag(target.signal) {
             found.extend(self.lexicon.switched(target.signal, true).map(|on| Parse::new(Says::Is(on), at, 4)));
@@ -255,7 +250,7 @@ impl Parser<'_> {
     pub(super) fn differing(&self, target: Target, at: usize) -> Vec<Parse<Says>> {
         let tokens = self.tokens;
         let margin = |at: usize| {
-            let start = tokens.any_of(at, &["by"]).and_then(|start| tokens.phrase(start, "compare.greater"));
+            let start = tokens.any_of(at, &["by"]).and_then(|start| tokens.phrase(start, Class::CompareGreater));
             start.into_iter().flat_map(|start| self.amounts(start, target))
         };
         let bases = |at: usize| tokens.any_of(at, &["from"]).into_iter().flat_map(|start| self.values(start, target));
@@ -311,11 +306,11 @@ impl Parser<'_> {
         let mut found: Vec<_> = self
             .constraints(at, target)
             .into_iter()
-            .filter(|value| is_bound(value) || tokens.phrase(at, "range.outside").is_some())
+            .filter(|value| is_bound(value) || tokens.phrase(at, Class::RangeOutside).is_some())
             .collect();
         let or_beyond = tokens
             .any_of(at, &["to"])
-            .and_then(|start| tokens.phrase(start, if rises { "or more" } else { "or less" }));
+            .and_then(|start| tokens.phrase(start, if rises { Class::OrMore } else { Class::OrLess }));
         found.extend(
             or_beyond
                 .into_iter()

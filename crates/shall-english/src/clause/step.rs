@@ -4,6 +4,7 @@ use shall_core::Comparer;
 use shall_core::rule::Constraint;
 
 use super::{Claim, Clause, Clauses, Parser, Says};
+use crate::class::Class;
 use crate::lexicon::{Referent, Role};
 use crate::token::{Tokens, word_runs};
 use crate::vocabulary::{Inflection, VerbKind};
@@ -38,8 +39,8 @@ impl Parser<'_> {
     /// tester who raises a signal to 20 stops there.
     pub(crate) fn as_stimulus(&self, clause: &Clause, at: usize, end: usize) -> Claim {
         let is_bounded = |at| {
-            let classes = ["compare.at least", "compare.at most", "or more", "or less"];
-            classes.iter().any(|class| self.tokens.phrase(at, class).is_some()) || self.tokens.word(at) == "or"
+            let classes = [Class::CompareAtLeast, Class::CompareAtMost, Class::OrMore, Class::OrLess];
+            classes.iter().any(|&class| self.tokens.phrase(at, class).is_some()) || self.tokens.word(at) == "or"
         };
         let moves = matches!(clause.verb.kind, Some(VerbKind::Rise | VerbKind::Fall | VerbKind::Reach));
         match &clause.claim {
@@ -56,12 +57,12 @@ impl Parser<'_> {
     /// "message" beside it.
     pub(crate) fn messages(&self, at: usize) -> Vec<(String, usize)> {
         let tokens = self.tokens;
-        let led = tokens.phrase(at, "step.message");
+        let led = tokens.phrase(at, Class::StepMessage);
         let start = led.unwrap_or(tokens.skip_any(at, &["the"]));
         let ends = word_runs(tokens, start, 4).chain(tokens.get(start).filter(|name| name.quoted).map(|_| start + 1));
         let named = |end: usize| {
-            let name: String = tokens[start..end].iter().map(|token| token.text.as_str()).collect();
-            let trail = tokens.phrase(end, "step.message").filter(|_| led.is_none());
+            let name: String = tokens[start..end].iter().map(|token| token.text).collect();
+            let trail = tokens.phrase(end, Class::StepMessage).filter(|_| led.is_none());
             let is_marked = led.or(trail).is_some();
             let is_name = end == start + 1 && (tokens[start].quoted || tokens[start].text != tokens[start].lower);
             match self.lexicon.message(&name) {

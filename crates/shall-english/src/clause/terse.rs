@@ -2,6 +2,7 @@
 
 use super::verb::Verb;
 use super::{Claim, Clause, Clauses, Parse, Parser, Subject, ends_noun};
+use crate::class::Class;
 use crate::lexicon::{Referent, Role};
 use crate::token::Tokens;
 use crate::vocabulary::{Inflection, VerbKind};
@@ -13,25 +14,28 @@ impl Parser<'_> {
     /// A term that is a whole clause, such as "ignition is on", with or without a "not" in it.
     pub(super) fn whole_terms(&self, at: usize) -> Clauses {
         let mut found = Vec::new();
+        if !self.lexicon.has_terms() {
+            return found;
+        }
         let (mut verb, mut words, mut positive) = (Verb::copula(at), Vec::new(), Vec::new());
         for (token, end) in
             self.tokens.iter().skip(at).take(12).zip(at + 1..).take_while(|(token, _)| !token.words.is_empty())
         {
-            if token.is("modal") {
+            if token.is(Class::Modal) {
                 verb.is_modal = true;
                 continue;
             }
             words.extend(token.words.iter().cloned());
             positive.extend(token.words.iter().filter(|_| token.lower != "not").cloned());
             let can_end = !(token.words.is_empty()
-                || token.is("determiner")
-                || token.is("be")
-                || ["of", "to", "in", "into", "not"].contains(&token.lower.as_str()));
+                || token.is(Class::Determiner)
+                || token.is(Class::Be)
+                || ["of", "to", "in", "into", "not"].contains(&token.lower));
             let readings = [(&words, false), (&positive, true)].into_iter().filter(|_| can_end);
             if let Some((Referent::Condition(condition), is_negated)) =
                 readings.into_iter().find_map(|(words, negated)| Some((self.lexicon.term(words)?, negated)))
             {
-                let claim = Claim::Holds(condition.clone()).negated_if(is_negated);
+                let claim = Claim::holding(condition).negated_if(is_negated);
                 found.push(Parse::new(Clause::new(claim, Verb { is_negated, ..verb.clone() }, None), end, 0));
             }
         }
@@ -42,7 +46,7 @@ impl Parser<'_> {
     pub(super) fn verbless(&self, at: usize) -> Clauses {
         let tokens = self.tokens;
         let bare = |claim: Claim, end, cost| Parse::new(Clause::new(claim, Verb::copula(end), None), end, cost);
-        let start_up = tokens.phrase(at, "start-up").into_iter().chain(tokens.phrase(at, "start-up.clause"));
+        let start_up = tokens.phrase(at, Class::StartUp).into_iter().chain(tokens.phrase(at, Class::StartUpClause));
         let mut found: Clauses = start_up.map(|end| bare(Claim::Holds(Condition::StartUp), end, 9)).collect();
         let negated = tokens.any_of(at, &["not", "!"]);
         if ["in", "during"].contains(&tokens.word(at)) {
@@ -76,15 +80,15 @@ impl Parser<'_> {
             }
             // In "the door closed and the key removed", each noun has its own participle.
             let extra = if subject.value.nouns.len() > 1 { 12 } else { 4 };
-            let is_only_a_verb = tokens.get(subject.end - 1).is_some_and(|last| subject.end == at + 1 && last.is("on"));
+            let is_only_a_verb = tokens.get(subject.end - 1).is_some_and(|last| subject.end == at + 1 && last.is(Class::On));
             found.extend(
                 readings.into_iter().filter(|_| !is_only_a_verb).map(|clause| clause.plus(subject.cost + extra)),
             );
         }
-        let adjective = tokens.skip(tokens.skip(at, "determiner"), "adverb");
+        let adjective = tokens.skip(tokens.skip(at, Class::Determiner), Class::Adverb);
         if let Some(token) = tokens.get(adjective).filter(|token| token.is_word() && !ends_noun(tokens, adjective)) {
             let verb = Verb {
-                state: token.words.clone(),
+                state: token.words,
                 kind: Some(VerbKind::State),
                 lemma: "unsaid",
                 is_passive: true,
@@ -104,7 +108,7 @@ impl Parser<'_> {
     pub(super) fn thresholds(&self, at: usize) -> Clauses {
         let tokens = self.tokens;
         let mut found = Vec::new();
-        let leads = [("compare.greater", Comparer::Greater), ("compare.less", Comparer::Less)]
+        let leads = [(Class::CompareGreater, Comparer::Greater), (Class::CompareLess, Comparer::Less)]
             .into_iter()
             .filter_map(|(class, comparer)| Some((tokens.phrase(at, class)?, comparer)));
         // "15 <= Angle <= 70" and "below 15 deg angle" have the number first.
@@ -113,9 +117,9 @@ impl Parser<'_> {
             .filter_map(|start| Some((start, (start..start + 2).find(|&number| self.quantity(number).is_some())?)))
         {
             let before = tokens
-                .phrase(at, "compare.greater")
+                .phrase(at, Class::CompareGreater)
                 .map(|_| Comparer::Greater)
-                .or(tokens.phrase(at, "compare.less").map(|_| Comparer::Less))
+                .or(tokens.phrase(at, Class::CompareLess).map(|_| Comparer::Less))
                 .filter(|_| start > at);
             let after = Comparer::parse(tokens.word(number + 1))
                 .filter(|_| start == at && (number == at || tokens.word(at) == "-"))
@@ -175,16 +179,16 @@ impl Parser<'_> {
     /// "all other conditions (see R1) are fulfilled". The reading of that requirement fills it in later.
     pub(super) fn other_conditions(&self, at: usize) -> Option<Parse<Clause>> {
         let tokens = self.tokens;
-        tokens.phrases(at, "other conditions").find_map(|end| {
+        tokens.phrases(at, Class::OtherConditions).find_map(|end| {
             let named =
-                tokens.get(end).map(|token| (&token.text, end + 1)).filter(|(id, _)| self.lexicon.ids.contains(*id));
+                tokens.get(end).map(|token| (token.text, end + 1)).filter(|(id, _)| self.lexicon.ids.contains(*id));
             let (id, end) = named
-                .or(tokens[end - 1].gloss.as_ref().map(|id| (id, end)))
+                .or(tokens[end - 1].gloss.map(|id| (id, end)))
                 .filter(|(id, _)| self.lexicon.ids.contains(*id))?;
             let claim = Claim::Holds(crate::analogy::other_conditions_of(id));
             Some(Parse::new(
                 Clause::new(claim, Verb { is_passive: true, ..Verb::copula(end) }, None),
-                tokens.phrase(end, "are met")?,
+                tokens.phrase(end, Class::AreMet)?,
                 0,
             ))
         })
@@ -195,7 +199,7 @@ impl Parser<'_> {
     pub(super) fn light_verbs(&self, at: usize) -> Clauses {
         let tokens = self.tokens;
         let mut found = Vec::new();
-        if let Some(start) = tokens.phrase(at, "flashing.begins") {
+        if let Some(start) = tokens.phrase(at, Class::FlashingBegins) {
             let verb = Verb {
                 lemma: "flash",
                 is_modal: crate::segment::has_modal(&tokens[at..start]),
@@ -208,8 +212,8 @@ impl Parser<'_> {
             );
         }
         for end in tokens
-            .phrases(at, "value.last valid")
-            .chain(tokens.phrases(at, "value.previous"))
+            .phrases(at, Class::ValueLastValid)
+            .chain(tokens.phrases(at, Class::ValuePrevious))
             .filter(|&end| tokens.word(end) == "of")
         {
             for subject in self.subjects(end + 1).iter() {
@@ -226,9 +230,9 @@ impl Parser<'_> {
                     .extend(clauses.filter(|clause| clause.end == end).map(|clause| Parse { end: verb.end, ..clause }));
             }
         }
-        let deeds = self.verbs(tokens.skip(at, "determiner")).into_iter().filter(|verb| !verb.is_finite());
+        let deeds = self.verbs(tokens.skip(at, Class::Determiner)).into_iter().filter(|verb| !verb.is_finite());
         for deed in deeds.flat_map(|verb| self.acting(&verb, Role::Response)) {
-            if let Some(end) = tokens.phrase(deed.end, "happens") {
+            if let Some(end) = tokens.phrase(deed.end, Class::Happens) {
                 let verb = Verb { is_modal: true, ..deed.value.verb.clone() };
                 found.push(Parse::new(
                     Clause::new(deed.value.claim.clone(), verb, deed.value.subject.clone()),
@@ -242,7 +246,7 @@ impl Parser<'_> {
                 {
                     let clause = Clause::new(
                         deed.value.claim.clone().negated_if(true),
-                        Verb { is_negated: true, ..verb },
+                        Verb { is_negated: true, ..verb.clone() },
                         deed.value.subject.clone(),
                     );
                     found.push(Parse::new(clause, end, deed.cost + 1));

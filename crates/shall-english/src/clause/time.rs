@@ -4,7 +4,8 @@ use shall_core::rule::{Bound, Flashing};
 use shall_core::{Duration, Num, Quantity, Unit};
 
 use super::{Parse, Parser};
-use crate::token::{Tokens, word_runs, words_of};
+use crate::class::Class;
+use crate::token::{Tokens, word_runs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Time {
@@ -31,7 +32,7 @@ impl Parser<'_> {
         let time = |quantity: Quantity| Duration::new(quantity.value, quantity.unit?);
         let worded = |at: usize, value| {
             Some((
-                time(Quantity { value, unit: Unit::named(tokens.word(at)).filter(|_| tokens.word(at).len() > 3) })?,
+                time(Quantity { value, unit: Some(tokens.word(at)).filter(|word| word.len() > 3).and_then(Unit::named) })?,
                 at + 1,
             ))
         };
@@ -40,9 +41,9 @@ impl Parser<'_> {
             ("a" | "an", _) if let Some(found) = worded(at + 1, Num::ONE) => Some(found),
             _ if let Some(found) = self.quantity(at).and_then(time) => Some((found, at + 1)),
             _ => {
-                let start = tokens.skip(at, "determiner");
+                let start = self.lexicon.has_constants().then(|| tokens.skip(at, Class::Determiner))?;
                 word_runs(tokens, start, 4)
-                    .find_map(|end| Some((time(self.lexicon.constant(&words_of(&tokens[start..end]))?.1)?, end)))
+                    .find_map(|end| Some((time(self.lexicon.constant(self.words(start..end))?.1)?, end)))
             }
         }
     }
@@ -50,7 +51,7 @@ impl Parser<'_> {
     /// The position after a tolerance such as "± 2" or "(± 10 %)", and its quantity.
     pub(super) fn tolerance(&self, at: usize) -> Option<(Quantity, usize)> {
         let tokens = self.tokens;
-        let start = tokens.phrase(tokens.skip_any(at, &["(", ","]), "tolerance")?;
+        let start = tokens.phrase(tokens.skip_any(at, &["(", ","]), Class::Tolerance)?;
         let end = if tokens.word(at) == "(" { tokens.any_of(start + 1, &[")"])? } else { start + 1 };
         Some((self.quantity(start)?, end))
     }
@@ -69,10 +70,10 @@ impl Parser<'_> {
 
     fn bound(&self, at: usize) -> Option<(Bound, usize)> {
         let classes = [
-            ("compare.at least", Bound::AtLeast),
-            ("compare.at most", Bound::AtMost),
-            ("compare.greater", Bound::MoreThan),
-            ("compare.less", Bound::LessThan),
+            (Class::CompareAtLeast, Bound::AtLeast),
+            (Class::CompareAtMost, Bound::AtMost),
+            (Class::CompareGreater, Bound::MoreThan),
+            (Class::CompareLess, Bound::LessThan),
         ];
         let no_longer = (["no", "not"].contains(&self.tokens.word(at)) && self.tokens.word(at + 1) == "longer")
             .then(|| (Bound::AtMost, self.tokens.skip_any(at + 2, &["than"])));
@@ -81,52 +82,56 @@ impl Parser<'_> {
     }
 
     /// Every phrase of time that begins at a position.
-    pub(crate) fn times(&self, at: usize) -> Vec<Parse<Time>> {
+    pub(crate) fn times(&self, at: usize) -> &[Parse<Time>] {
+        self.once(at, |found| &found.times, || self.find_times(at))
+    }
+
+    fn find_times(&self, at: usize) -> Vec<Parse<Time>> {
         let tokens = self.tokens;
         let mut found: Vec<_> =
-            tokens.phrase(at, "immediately").map(|end| Parse::new(Time::Immediately, end, 0)).into_iter().collect();
+            tokens.phrase(at, Class::Immediately).map(|end| Parse::new(Time::Immediately, end, 0)).into_iter().collect();
         let near = tokens
             .iter()
             .skip(at)
             .take(10)
-            .any(|token| token.quantity.is_some() || ["second", "minute", "hour"].contains(&token.lower.as_str()));
+            .any(|token| token.quantity.is_some() || ["second", "minute", "hour"].contains(&token.lower));
         if !near && !self.lexicon.has_constants() {
             return found;
         }
-        for start in tokens.phrases(at, "time.within") {
+        for start in tokens.phrases(at, Class::TimeWithin) {
             let start = self.bound(start).filter(|(bound, _)| bound.is_brief()).map_or(start, |(_, end)| end);
             found.extend(
                 self.duration(start)
-                    .map(|(time, end)| Parse::new(Time::Within(time), tokens.skip(end, "time.latest"), 0)),
+                    .map(|(time, end)| Parse::new(Time::Within(time), tokens.skip(end, Class::TimeLatest), 0)),
             );
         }
-        for (time, tolerance, end) in tokens.phrases(at, "time.after").filter_map(|start| self.tolerant_duration(start))
+        for (time, tolerance, end) in tokens.phrases(at, Class::TimeAfter).filter_map(|start| self.tolerant_duration(start))
         {
-            found.push(match tokens.phrase(end, "time.latest") {
+            found.push(match tokens.phrase(end, Class::TimeLatest) {
                 Some(end) => Parse::new(Time::Within(time), end, 0),
-                None => Parse::new(Time::After(time, tolerance), tokens.skip(end, "time.after.trail"), 0),
+                None => Parse::new(Time::After(time, tolerance), tokens.skip(end, Class::TimeAfterTrail), 0),
             });
         }
         let outer = self.bound(tokens.skip_any(at, &["of"]));
-        for start in tokens.phrases(outer.map_or(at, |(_, end)| end), "time.for").chain(outer.map(|(_, end)| end)) {
+        for start in tokens.phrases(outer.map_or(at, |(_, end)| end), Class::TimeFor).chain(outer.map(|(_, end)| end)) {
             let inner = self.bound(start).filter(|_| outer.is_none());
             let Some((time, tolerance, end)) = self.tolerant_duration(inner.map_or(start, |(_, end)| end)) else {
                 continue;
             };
-            let trails = [("or more", Bound::AtLeast), ("or less", Bound::AtMost)]
+            let trails = [(Class::OrMore, Bound::AtLeast), (Class::OrLess, Bound::AtMost)]
                 .into_iter()
                 .find_map(|(class, bound)| Some((bound, tokens.phrase(end, class)?)));
             let bound = outer.or(inner).or(trails).map(|(bound, _)| bound);
             // With no "for", "at most 100 ms after" is a deadline, and "longer than 2 s" a duration.
             let is_remark = ["max", "maximum"].contains(&tokens.word(at)) && end == tokens.len();
             let is_deadline = outer.is_some_and(|(bound, after)| bound.is_brief() && after == start)
-                && (is_remark || tokens.phrase(end, "time.of").is_some());
+                && (is_remark || tokens.phrase(end, Class::TimeOf).is_some());
             let time = if is_deadline { Time::Within(time) } else { Time::For(bound, time, tolerance) };
             found.push(Parse::new(time, trails.map_or(end, |(_, end)| end), u32::from(outer.is_some())));
         }
         if let Some((time, tolerance, end)) = self.tolerant_duration(at) {
             found.extend(
-                tokens.phrase(end, "time.after.trail").map(|end| Parse::new(Time::After(time, tolerance), end, 0)),
+                tokens.phrase(end, Class::TimeAfterTrail).map(|end| Parse::new(Time::After(time, tolerance), end, 0)),
             );
             found.extend(
                 tokens.any_of(end, &["after", "following"]).map(|_| Parse::new(Time::Bare(time, tolerance), end, 0)),
@@ -141,7 +146,7 @@ impl Parser<'_> {
         let quantity = self.quantity(at)?;
         let (tolerance, end) = self.tolerance(at + 1).map_or((None, at + 1), |(tolerance, end)| (Some(tolerance), end));
         let per = tokens
-            .phrase(end, "flash.per")
+            .phrase(end, Class::FlashPer)
             .and_then(|unit| Some((Duration::new(Num::ONE, Unit::named(tokens.word(unit))?)?.seconds(), unit + 1)));
         let in_hertz = |value: Num| match per {
             Some((seconds, _)) => value.over(seconds),
@@ -160,37 +165,37 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let positive = |at: usize| self.quantity(at).map(|quantity| quantity.value).filter(|value| *value > Num::ZERO);
         if let Some((rate, tolerance, end)) =
-            tokens.phrases(at, "flash.rate").chain([at]).find_map(|start| self.rate(start))
+            tokens.phrases(at, Class::FlashRate).chain([at]).find_map(|start| self.rate(start))
         {
             (flashing.rate, flashing.tolerance) = (Some(rate), tolerance);
             return Some(end);
         }
-        if let Some((period, end)) = tokens.phrase(at, "flash.period").and_then(|start| self.duration(start)) {
+        if let Some((period, end)) = tokens.phrase(at, Class::FlashPeriod).and_then(|start| self.duration(start)) {
             flashing.rate = Some(Num::ONE.over(period.seconds())?);
             return Some(end);
         }
         if let Some(start) = tokens
-            .phrases(at, "flash.ratio")
-            .chain(tokens.phrase(at, "flash.rate"))
+            .phrases(at, Class::FlashRatio)
+            .chain(tokens.phrase(at, Class::FlashRate))
             .find(|&start| tokens.word(start + 1) == ":")
         {
             flashing.ratio = Some((positive(start)?, positive(start + 2)?));
             return Some(
                 tokens
-                    .phrases(start + 3, "flash.ratio")
+                    .phrases(start + 3, Class::FlashRatio)
                     .find(|&end| tokens.word(end - 1) == "ratio")
                     .unwrap_or(start + 3),
             );
         }
-        if let Some(end) = tokens.phrase(at, "flash.even") {
+        if let Some(end) = tokens.phrase(at, Class::FlashEven) {
             flashing.ratio = Some((Num::ONE, Num::ONE));
             return Some(end);
         }
         let lead = tokens.skip_any(tokens.skip_any(at, &["with", "at"]), &["a"]);
         let duty = tokens
-            .phrase(at, "flash.duty")
+            .phrase(at, Class::FlashDuty)
             .map(|start| (start, start + 1))
-            .or_else(|| Some((lead, tokens.phrase(lead + 1, "flash.duty")?)));
+            .or_else(|| Some((lead, tokens.phrase(lead + 1, Class::FlashDuty)?)));
         if let Some((ratio, end)) = duty.and_then(|(number, end)| Some((self.duty(number)?, end))) {
             flashing.ratio = Some(ratio);
             return Some(end);
@@ -206,9 +211,9 @@ impl Parser<'_> {
         }
         let start = tokens.skip_any(tokens.skip_any(at, &["for"]), &["exactly"]);
         let (count, end) = match tokens.word(start) {
-            "once" if tokens.get(start + 1).is_none_or(|next| !next.is("determiner")) => (Num::ONE, start + 1),
+            "once" if tokens.get(start + 1).is_none_or(|next| !next.is(Class::Determiner)) => (Num::ONE, start + 1),
             "twice" => (Num::int(2), start + 1),
-            _ => (positive(start)?, tokens.phrase(start + 1, "flash.count")?),
+            _ => (positive(start)?, tokens.phrase(start + 1, Class::FlashCount)?),
         };
         match tokens
             .any_of(end, &["per", "a"])
@@ -261,7 +266,7 @@ impl Parser<'_> {
         let mut flashing = Flashing::default();
         let mut found = vec![Parse::new(flashing.clone(), at, 0)];
         loop {
-            let open = tokens.skip(tokens.skip_any(at, &[",", "and", "("]), "adverb");
+            let open = tokens.skip(tokens.skip_any(at, &[",", "and", "("]), Class::Adverb);
             let Some(mut end) = self.flashing_part(open, &mut flashing) else { return found };
             if tokens.word(at) == "(" {
                 end = tokens.skip_any(end, &[")"]);

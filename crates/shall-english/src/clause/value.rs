@@ -2,14 +2,15 @@
 
 use shall_core::rule::{Expr, Operator};
 use shall_core::{Num, Quantity, Signal, SignalId};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Parse, Parser, cheapest, ends_noun};
+use crate::class::Class;
 use crate::lexicon::polarity;
-use crate::token::{Tokens, word_runs, words_of};
-use crate::word::split_words;
+use crate::token::{Tokens, word_runs};
 
 /// The signal that a value is for, and its place in a list of signals.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Target {
     pub signal: SignalId,
     pub index: usize,
@@ -28,6 +29,7 @@ const MAX_NESTING: usize = 3;
 const MAX_READINGS: usize = 64;
 
 type Values = Vec<Parse<Expr>>;
+type Positions = SmallVec<[usize; 4]>;
 
 fn combined(operator: Operator, left: &Parse<Expr>, right: Parse<Expr>) -> Parse<Expr> {
     right.map(|right| Expr::binary(operator, left.value.clone(), right)).plus(left.cost)
@@ -39,9 +41,9 @@ impl Parser<'_> {
     }
 
     /// The positions at which a value may begin once words such as "the value" and "a speed of" are passed.
-    pub(super) fn value_starts(&self, at: usize, target: Option<Target>) -> Vec<usize> {
+    pub(super) fn value_starts(&self, at: usize, target: Option<Target>) -> Positions {
         let tokens = self.tokens;
-        let mut starts = vec![at];
+        let mut starts: Positions = smallvec![at];
         let mut next = 0;
         while let Some(&start) = starts.get(next).filter(|_| next < 8) {
             let describes = |at: &usize| {
@@ -49,47 +51,43 @@ impl Parser<'_> {
                     token.is_word()
                         && token.words.iter().all(|word| {
                             self.lexicon.describes(target.signal, word)
-                                || word.is("device")
-                                || word.is("essential")
-                                || word.is("implied")
+                                || word.is(Class::Device)
+                                || word.is(Class::Essential)
+                                || word.is(Class::Implied)
                         })
                 })
             };
-            let described = (start..start + 4)
-                .take_while(describes)
-                .filter_map(|last| tokens.any_of(last + 1, &["of"]).or(self.quantity(last + 1).map(|_| last + 1)));
             let is_named = tokens.get(start).is_some_and(|token| token.text == "A");
-            let new: Vec<_> = tokens
-                .phrases(start, "value.lead")
-                .filter(|_| !is_named)
-                .chain(described)
-                .filter(|end| !starts.contains(end))
-                .collect();
-            starts.extend(new);
+            let mut add = |end: usize| starts.extend((!starts.contains(&end)).then_some(end));
+            tokens.phrases(start, Class::ValueLead).filter(|_| !is_named).for_each(&mut add);
+            for last in start..start + 4 {
+                let end = tokens.any_of(last + 1, &["of"]).or(self.quantity(last + 1).map(|_| last + 1));
+                end.filter(|_| (start..=last).all(|at| describes(&at))).into_iter().for_each(&mut add);
+            }
             next += 1;
         }
         starts
     }
 
     /// The ends of a value once words such as "position" or the signal's own unit are passed.
-    pub(super) fn value_ends(&self, at: usize, target: Target, is_measure: bool) -> Vec<usize> {
+    pub(super) fn value_ends(&self, at: usize, target: Target, is_measure: bool) -> Positions {
         let tokens = self.tokens;
-        let unit = split_words(&self.signal(target).unit);
+        let unit = self.lexicon.unit_words(target.signal);
         let own_unit = (at + 1..=tokens.len().min(at + 4))
-            .find(|&end| !unit.is_empty() && !tokens[end - 1].words.is_empty() && words_of(&tokens[at..end]) == unit);
+            .find(|&end| !unit.is_empty() && !tokens[end - 1].words.is_empty() && self.words(at..end) == unit);
         let describes = |at: &usize| {
             let is_own = |word| {
-                self.lexicon.describes(target.signal, word) || (is_measure && crate::word::Word::is(word, "device"))
+                self.lexicon.describes(target.signal, word) || (is_measure && crate::word::Word::is(word, Class::Device))
             };
             !ends_noun(tokens, *at)
                 && tokens[*at].is_word()
                 && !tokens[*at].is_identifier()
-                && !tokens[*at].is("preposition")
+                && !tokens[*at].is(Class::Preposition)
                 && tokens[*at].words.iter().all(is_own)
         };
         let start = own_unit.unwrap_or(at);
         let described = (start..start + 2).take_while(describes).map(|last| last + 1);
-        [start].into_iter().chain(tokens.phrase(start, "value.trail")).chain(described).collect()
+        [start].into_iter().chain(tokens.phrase(start, Class::ValueTrail)).chain(described).collect()
     }
 
     /// A number with its sign. In "10 to 20 km/h" the first takes the unit of the second.
@@ -99,8 +97,8 @@ impl Parser<'_> {
         let mut quantity = self.quantity(start)?;
         if quantity.unit.is_none() {
             let next = tokens
-                .phrase(start + 1, "range.to")
-                .or(tokens.phrase(start + 1, "tolerance"))
+                .phrase(start + 1, Class::RangeTo)
+                .or(tokens.phrase(start + 1, Class::Tolerance))
                 .map(|next| tokens.skip_any(next, &["-", "+"]));
             quantity.unit = next
                 .and_then(|next| self.quantity(next)?.unit)
@@ -129,9 +127,9 @@ impl Parser<'_> {
         {
             found.push(Parse::new(Expr::Number(value), at + 1, 0));
         }
-        for end in word_runs(tokens, at, 6).filter(|_| !signal.labels.is_empty()) {
+        for end in word_runs(tokens, at, if signal.labels.is_empty() { 0 } else { 6 }) {
             let raw = tokens[end - 1].raw.map(|raw| signal.physical(raw));
-            if let Some((values, cost)) = self.lexicon.label(target.signal, &words_of(&tokens[at..end]))
+            if let Some((values, cost)) = self.lexicon.label(target.signal, self.words(at..end))
                 && let Some(&value) =
                     values.iter().find(|&&value| raw.map_or(values.len() == 1, |raw| raw == value || value.is_symbol()))
             {
@@ -161,7 +159,7 @@ impl Parser<'_> {
 
     fn other_signals(&self, at: usize, target: Target) -> Values {
         let own = self.signal(target);
-        let pick = |ids: Parse<Vec<SignalId>>| {
+        let pick = |ids: &Parse<Vec<SignalId>>| {
             // Two lists in one sentence pair up by position.
             let id = if ids.value.len() == 1 {
                 ids.value[0]
@@ -196,11 +194,11 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let mut found = Vec::new();
         for (class, operator) in
-            [("lesser of", Operator::Min), ("greater of", Operator::Max), ("sum of", Operator::Add)]
+            [(Class::LesserOf, Operator::Min), (Class::GreaterOf, Operator::Max), (Class::SumOf, Operator::Add)]
         {
-            let called = tokens.any_of(at, &[operator.symbol()]).and_then(|open| tokens.any_of(open, &["("]));
-            let starts = tokens.phrase(at, class).or(called).into_iter();
-            let mut lists: Values = starts.flat_map(|start| self.expressions(start, target, depth + 1)).collect();
+            let called = tokens.any_of(at + 1, &["("]).filter(|_| tokens.word(at) == operator.symbol());
+            let Some(start) = tokens.phrase(at, class).or(called) else { continue };
+            let mut lists = self.expressions(start, target, depth + 1);
             while let Some(left) = lists.pop().filter(|_| found.len() < MAX_READINGS) {
                 let start = tokens.skip_any(tokens.skip_any(left.end, &[","]), &["and"]);
                 let is_last = tokens.word(start - 1) == "and";
@@ -237,11 +235,15 @@ impl Parser<'_> {
 
     /// A value with no arithmetic at its top.
     fn operands(&self, at: usize, target: Target, depth: usize) -> Values {
+        if depth > MAX_NESTING {
+            return Vec::new();
+        }
+        self.operands.get((at, target, depth), || self.find_operands(at, target, depth))
+    }
+
+    fn find_operands(&self, at: usize, target: Target, depth: usize) -> Values {
         let tokens = self.tokens;
         let mut found = Vec::new();
-        if depth > MAX_NESTING {
-            return found;
-        }
         for start in self.value_starts(at, Some(target)) {
             let mut plain = if target.is_difference { Vec::new() } else { self.labels(start, target) };
             let number = self
@@ -256,8 +258,8 @@ impl Parser<'_> {
                         .map(|end| Parse::new(value.value.clone(), end, value.cost + u32::from(end > value.end))),
                 );
             }
-            for end in word_runs(tokens, start, 5).filter(|_| self.lexicon.has_constants()) {
-                let constant = self.lexicon.constant(&words_of(&tokens[start..end]));
+            for end in word_runs(tokens, start, if self.lexicon.has_constants() { 5 } else { 0 }) {
+                let constant = self.lexicon.constant(self.words(start..end));
                 found.extend(constant.and_then(|(name, quantity)| {
                     Some(Parse::new(Expr::Named(name.to_owned(), self.in_unit(quantity, target)?), end, 0))
                 }));
@@ -267,10 +269,10 @@ impl Parser<'_> {
             }
             found.extend(self.functions(start, target, depth));
         }
-        let earlier = tokens.phrase(at, "value.previous").filter(|&end| end > at + 1 && tokens.word(at + 1) != "same");
+        let earlier = tokens.phrase(at, Class::ValuePrevious).filter(|&end| end > at + 1 && tokens.word(at + 1) != "same");
         found.extend(earlier.map(|end| Parse::new(Expr::Previous(target.signal), end, 2)));
         let greatest =
-            tokens.phrases(at, "value.max").filter(|&end| tokens.word(end) != "of" && self.quantity(end).is_none());
+            tokens.phrases(at, Class::ValueMax).filter(|&end| tokens.word(end) != "of" && self.quantity(end).is_none());
         found.extend(greatest.filter_map(|end| Some(Parse::new(Expr::Number(self.signal(target).max?), end, 6))));
         // "full brightness (100 %)" says one value twice.
         let repeated = |value: &Parse<Expr>| {
@@ -285,11 +287,12 @@ impl Parser<'_> {
 
     fn products(&self, at: usize, target: Target, depth: usize) -> Values {
         let mut found = self.operands(at, target, depth);
-        for left in found.clone() {
-            for (class, operator) in [("times", Operator::Multiply), ("divided", Operator::Divide)] {
-                let starts = self.tokens.phrase(left.end, class).into_iter();
-                let rights = starts.flat_map(|start| self.operands(start, target.difference(), depth + 1));
-                found.extend(rights.map(|right| combined(operator, &left, right)));
+        for left in 0..found.len() {
+            for (class, operator) in [(Class::Times, Operator::Multiply), (Class::Divided, Operator::Divide)] {
+                let Some(start) = self.tokens.phrase(found[left].end, class) else { continue };
+                for right in self.operands(start, target.difference(), depth + 1) {
+                    found.push(combined(operator, &found[left], right));
+                }
             }
         }
         found
@@ -306,13 +309,13 @@ impl Parser<'_> {
                 && tokens.word(left.end) == "-"
                 && self.quantity(left.end + 1).is_some();
             for (class, operator) in
-                [("plus", Operator::Add), ("minus", Operator::Subtract)].into_iter().filter(|_| !is_range)
+                [(Class::Plus, Operator::Add), (Class::Minus, Operator::Subtract)].into_iter().filter(|_| !is_range)
             {
                 let starts = tokens.phrase(left.end, class).into_iter();
                 let rights = starts.flat_map(|start| self.products(start, target.difference(), depth + 1));
                 found.extend(rights.map(|right| combined(operator, &left, right)));
             }
-            let rounded = tokens.phrase(tokens.skip_any(left.end, &[","]), "value.rounded");
+            let rounded = tokens.phrase(tokens.skip_any(left.end, &[","]), Class::ValueRounded);
             found.extend(rounded.map(|end| Parse::new(Expr::Apply(Operator::Round, vec![left.value]), end, left.cost)));
         }
         cheapest(found)
@@ -323,7 +326,9 @@ impl Parser<'_> {
         let admitted = |value: &Parse<Expr>| {
             target.is_difference || value.value.constant().is_none_or(|number| self.signal(target).admits(number))
         };
-        self.expressions(at, target, 0).into_iter().filter(admitted).collect()
+        let mut found = self.expressions(at, target, 0);
+        found.retain(admitted);
+        found
     }
 
     pub(super) fn amounts(&self, at: usize, target: Target) -> Values {

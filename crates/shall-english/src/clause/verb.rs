@@ -1,6 +1,7 @@
 //! Verb groups: modals, negation, adverbs, the passive, and the main verb.
 
 use super::{Manner, Parser, Time};
+use crate::class::{Class, Classes};
 use crate::token::Tokens;
 use crate::vocabulary::{Inflection, VOCABULARY, VerbKind};
 use crate::word::{Cost, Word};
@@ -12,9 +13,9 @@ pub(crate) struct Verb {
     pub(super) lemma: &'static str,
     pub(super) inflection: Inflection,
     /// The word for the state that it brings about.
-    pub(super) state: Vec<Word>,
+    pub(super) state: &'static [Word],
     /// The verb as written, which may itself be a label or a part of a signal's name.
-    pub(super) written: Vec<Word>,
+    pub(super) written: &'static [Word],
     pub is_modal: bool,
     /// "may" or "can": it allows and does not demand.
     pub is_permissive: bool,
@@ -40,8 +41,8 @@ impl Verb {
             kind: None,
             lemma: "be",
             inflection: Inflection::Third,
-            state: Vec::new(),
-            written: Vec::new(),
+            state: &[],
+            written: &[],
             is_modal: false,
             is_permissive: false,
             is_negated: false,
@@ -62,7 +63,7 @@ impl Verb {
         Self {
             kind: Some(VerbKind::State),
             lemma: "presence",
-            state: vec![Word::new("on")],
+            state: Word::new("on").alone(),
             is_passive: true,
             ..Self::copula(end)
         }
@@ -106,7 +107,7 @@ impl Verb {
 
     /// Whether "to" after its object names a receiver.
     pub(crate) fn is_sending(&self) -> bool {
-        VOCABULARY.has("sending", self.lemma)
+        VOCABULARY.has(Class::Sending, self.lemma)
     }
 
     pub(crate) fn manner(&self) -> Manner {
@@ -148,20 +149,20 @@ impl Parser<'_> {
         loop {
             // "no longer than" and "not equal to" begin comparisons.
             let compares =
-                ["compare.at least", "compare.at most"].iter().any(|class| tokens.phrase(at, class).is_some());
+                || tokens.opens(at, &const { Classes::of(&[Class::CompareAtLeast, Class::CompareAtMost]) });
             if let Some(time) = self.times(at).into_iter().max_by_key(|time| time.end) {
                 verb.times.push(time.value);
                 at = time.end;
-            } else if let Some(end) = tokens.phrase(at, "negation").filter(|_| !compares) {
+            } else if let Some(end) = tokens.phrase(at, Class::Negation).filter(|_| !compares()) {
                 (verb.is_negated, at) = (!verb.is_negated, end);
-            } else if let Some(end) = tokens.phrase(at, "always") {
+            } else if let Some(end) = tokens.phrase(at, Class::Always) {
                 (verb.is_always, at) = (true, end);
             } else if tokens.word(at) == "only"
-                && tokens.phrase(at, "marker.only").or(tokens.phrase(at, "marker.noun.only")).is_none()
+                && tokens.phrase(at, Class::MarkerOnly).or(tokens.phrase(at, Class::MarkerNounOnly)).is_none()
             {
                 (verb.is_only, at) = (true, at + 1);
-            } else if let Some(end) = tokens.phrase(at, "adverb").filter(|&end| {
-                tokens.phrase(at, "quantifier.all").or(tokens.phrase(at, "quantifier.any")).is_none()
+            } else if let Some(end) = tokens.phrase(at, Class::Adverb).filter(|&end| {
+                tokens.phrase(at, Class::QuantifierAll).or(tokens.phrase(at, Class::QuantifierAny)).is_none()
                     || verb.kind.is_none() && end == at + 1
             }) {
                 at = end;
@@ -172,8 +173,8 @@ impl Parser<'_> {
     }
 
     /// Every verb group that begins at a position.
-    pub(super) fn verbs(&self, at: usize) -> Vec<Verb> {
-        self.memos.verbs.get(at, || self.find_verbs(at)).to_vec()
+    pub(super) fn verbs(&self, at: usize) -> &[Verb] {
+        self.once(at, |found| &found.verbs, || self.find_verbs(at))
     }
 
     fn find_verbs(&self, at: usize) -> Vec<Verb> {
@@ -185,23 +186,23 @@ impl Parser<'_> {
         if verb.times.iter().any(|time| matches!(time, Time::For(..))) {
             return found;
         }
-        if let Some(end) = tokens.phrase(at, "modal").or(tokens.phrase(at, "modal.permissive")) {
-            (verb.is_modal, verb.is_permissive) = (true, tokens.phrase(at, "modal").is_none());
+        if let Some(end) = tokens.phrase(at, Class::Modal).or(tokens.phrase(at, Class::ModalPermissive)) {
+            (verb.is_modal, verb.is_permissive) = (true, tokens.phrase(at, Class::Modal).is_none());
             at = self.modifiers(end, &mut verb);
         }
-        if let Some(end) = tokens.phrase(at, "do") {
+        if let Some(end) = tokens.phrase(at, Class::Do) {
             at = self.modifiers(end, &mut verb);
         }
-        if let Some(end) = tokens.phrase(at, "have") {
+        if let Some(end) = tokens.phrase(at, Class::Have) {
             at = self.modifiers(end, &mut verb);
             found.push(Verb { end: at, ..verb.clone() });
         }
-        while let Some(end) = tokens.phrase(at, "be") {
+        while let Some(end) = tokens.phrase(at, Class::Be) {
             verb.is_switched = ["gets", "get"].contains(&tokens.word(at));
             at = self.modifiers(end, &mut verb);
             verb.is_passive = true;
-            verb.is_definitional |= tokens.phrase(at, "definitional").is_some();
-            if let Some(end) = tokens.phrase(at, "permitted") {
+            verb.is_definitional |= tokens.phrase(at, Class::Definitional).is_some();
+            if let Some(end) = tokens.phrase(at, Class::Permitted) {
                 (verb.is_permissive, verb.is_passive, at) = (true, false, end);
             } else if let Some(end) = tokens.any_of(at, &["considered", "deemed", "regarded", "treated", "found"]) {
                 at = tokens.skip_any(end, &["as", "to"]);
@@ -212,7 +213,7 @@ impl Parser<'_> {
         }
         self.main_verbs(at, &verb, &mut found);
         // "start to flash" and "continue flashing" are about the flashing.
-        for end in tokens.phrases(at, "begin").filter(|_| !verb.is_passive) {
+        for end in tokens.phrases(at, Class::Begin).filter(|_| !verb.is_passive) {
             let first = found.len();
             self.main_verbs(end, &Verb { cost: 1, ..verb.clone() }, &mut found);
             for verb in found[first..].iter_mut().filter(|verb| verb.inflection == Inflection::Gerund) {
@@ -231,14 +232,14 @@ impl Parser<'_> {
             Inflection::Base => !verb.is_passive || token.lower == "hold",
             Inflection::Third | Inflection::Noun => !verb.is_passive && !verb.is_modal,
         };
-        let with = |kind, lemma, inflection, state: Vec<Word>, cost: Cost| {
-            let is_definitional = verb.is_definitional || tokens.phrase(at, "definitional").is_some();
+        let with = |kind, lemma, inflection, state: &'static [Word], cost: Cost| {
+            let is_definitional = verb.is_definitional || tokens.phrase(at, Class::Definitional).is_some();
             Verb {
                 kind: Some(kind),
                 lemma,
                 inflection,
                 state,
-                written: token.words.clone(),
+                written: token.words,
                 is_definitional,
                 end: at + 1,
                 cost: verb.cost + cost,
@@ -250,27 +251,27 @@ impl Parser<'_> {
             forms
                 .iter()
                 .filter(|form| fits(form.inflection))
-                .map(|form| with(form.kind, form.lemma, form.inflection, vec![Word::new(&form.state)], 0)),
+                .map(|form| with(form.kind, form.lemma, form.inflection, Word::new(&form.state).alone(), 0)),
         );
-        match token.lower.as_str() {
-            "loss" | "timeout" | "absence" => found.push(with(VerbKind::Lose, "lose", Inflection::Noun, Vec::new(), 0)),
-            "entry" => found.push(with(VerbKind::Change, "enter", Inflection::Noun, Vec::new(), 0)),
+        match token.lower {
+            "loss" | "timeout" | "absence" => found.push(with(VerbKind::Lose, "lose", Inflection::Noun, &[], 0)),
+            "entry" => found.push(with(VerbKind::Change, "enter", Inflection::Noun, &[], 0)),
             "press" | "release" | "change" | "push" | "transition" | "shift" | "return"
                 if !verb.is_modal && !verb.is_passive =>
             {
                 found.extend(
                     forms
                         .iter()
-                        .map(|form| with(form.kind, form.lemma, Inflection::Noun, vec![Word::new(&form.state)], 0)),
+                        .map(|form| with(form.kind, form.lemma, Inflection::Noun, Word::new(&form.state).alone(), 0)),
                 );
             }
             // Any other verb may be a label: "the wiper shall park".
             word if !verb.is_passive
                 && (verb.is_modal || word.ends_with('s'))
-                && !token.is("preposition")
+                && !token.is(Class::Preposition)
                 && !super::ends_noun(tokens, at) =>
             {
-                found.push(with(VerbKind::State, "", Inflection::Third, token.words.clone(), 2));
+                found.push(with(VerbKind::State, "", Inflection::Third, token.words, 2));
             }
             _ => {}
         }
@@ -290,8 +291,8 @@ impl Parser<'_> {
             (
                 Verb {
                     kind: Some(VerbKind::State),
-                    state: vec![Word::new(state)],
-                    written: Vec::new(),
+                    state: Word::new(state).alone(),
+                    written: &[],
                     is_switched,
                     ..verb.clone()
                 },

@@ -1,25 +1,33 @@
 //! The value of a signal that words name: a label, or a state such as "on" that any switch-like signal has.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use crate::class::Class;
+use crate::tree::Branch;
 use shall_core::rule::{Condition, Constraint, Expr};
 use shall_core::{Comparer, Num, Signal, SignalId};
 
 use super::{Lexicon, Referent, Role, VAGUE};
-use crate::token::{Token, tokenize};
+use crate::token::{Spelling, Token, tokenize};
 use crate::vocabulary::VOCABULARY;
 use crate::word::{Cost, Word, split_words};
 
 pub(super) struct LabelEntry {
     value: Num,
-    pub words: Vec<Word>,
+    pub words: &'static [Word],
     /// Its tokens, if it has signs or is long, so that a run of words may not find it.
     spelling: Vec<Token>,
     /// Its words without those that it shares with the signal's name or with the other labels.
     core: Vec<Word>,
+    /// Whether it says "invalid" or "not available".
+    is_invalid: bool,
 }
 
 pub(super) fn entries(signal: &Signal, name: &[Word]) -> Vec<LabelEntry> {
-    let all: Vec<_> = signal.labels.iter().map(|label| split_words(&label.name)).collect();
-    let entry = |(label, words): (&shall_core::Label, &Vec<Word>)| {
+    let all: Vec<_> = signal.labels.iter().map(|label| &Spelling::of(&label.name).words[..]).collect();
+    let entry = |(label, words): (&shall_core::Label, &&'static [Word])| {
         let is_shared = |word: &&Word| {
             name.iter().any(|named| named.stem == word.stem)
                 || (all.len() > 1 && all.iter().all(|other| other.contains(word)))
@@ -29,7 +37,7 @@ pub(super) fn entries(signal: &Signal, name: &[Word]) -> Vec<LabelEntry> {
             .name
             .rsplit_once('_')
             .filter(|(kind, _)| signal.labels.iter().all(|other| other.name.starts_with(&format!("{kind}_"))));
-        let core = tail.map_or_else(
+        let core: Vec<_> = tail.map_or_else(
             || words.iter().filter(|word| !is_shared(word)).cloned().collect(),
             |(_, tail)| split_words(tail),
         );
@@ -39,35 +47,51 @@ pub(super) fn entries(signal: &Signal, name: &[Word]) -> Vec<LabelEntry> {
             && !words.is_empty()
             && (signal.enumerated || signal.learnt || label.name.starts_with(char::is_alphabetic));
         let spelling = if is_spelt { tokenize(&label.name) } else { Vec::new() };
-        LabelEntry { value: label.value, words: words.clone(), spelling, core }
+        let is_invalid = in_class(words, Class::InvalidLabel) || in_class(&core, Class::InvalidLabel);
+        LabelEntry { value: label.value, words, spelling, core, is_invalid }
     };
     signal.labels.iter().zip(&all).map(entry).collect()
 }
 
-fn joined(words: &[Word], joint: &str) -> String {
-    words.iter().map(|word| word.lower.as_str()).collect::<Vec<_>>().join(joint)
+/// The labels that are states of the thing itself, and not "invalid" or "not available".
+fn proper(labels: &[LabelEntry]) -> SmallVec<[&LabelEntry; 8]> {
+    labels.iter().filter(|label| labels.len() <= 2 || !label.is_invalid).collect()
 }
 
-fn in_class(words: &[Word], class: &str) -> bool {
-    let spelt = |phrase: &Vec<String>| phrase.iter().eq(words.iter().map(|word| &word.lower));
-    words.first().is_some_and(|first| VOCABULARY.phrases(class, &first.lower).iter().any(spelt))
+/// Whether a signal has two states, or nobody says that it has more.
+pub(super) fn is_flag(signal: &Signal, labels: &[LabelEntry]) -> bool {
+    match proper(labels).len() {
+        0 => {
+            signal.learnt
+                || (signal.min, signal.max) == (Some(Num::ZERO), Some(Num::ONE))
+                || (signal.max.is_none() && signal.unit.is_empty())
+        }
+        count => count == 2 || (count == 1 && signal.learnt),
+    }
+}
+
+/// The one word that two make.
+fn compound(first: Word, second: Word) -> Word {
+    thread_local!(static KNOWN: RefCell<FxHashMap<[Word; 2], Word>> = RefCell::default());
+    let make = || Word::new(&[first.lower, second.lower].concat());
+    KNOWN.with_borrow_mut(|known| *known.entry([first, second]).or_insert_with(make))
+}
+
+fn in_class(words: &[Word], class: Class) -> bool {
+    let [first, rest @ ..] = words else { return false };
+    let onward = |branch: &'static Branch, word: &Word| branch.leads_to(class).then(|| branch.after(word.lower));
+    rest.iter().try_fold(first.openings, onward).is_some_and(|branch| branch.is(class))
 }
 
 /// Whether two runs of words have the same letters.
 fn spell_alike(a: &[Word], b: &[Word]) -> bool {
-    a.iter().flat_map(|word| word.lower.bytes()).eq(b.iter().flat_map(|word| word.lower.bytes()))
+    a.first().map(|word| word.initial) == b.first().map(|word| word.initial)
+        && a.iter().flat_map(|word| word.lower.bytes()).eq(b.iter().flat_map(|word| word.lower.bytes()))
 }
 
 /// Whether words mean "on" or "off".
 pub(crate) fn polarity(words: &[Word]) -> Option<bool> {
-    [("on", true), ("off", false)].into_iter().find(|(class, _)| in_class(words, class)).map(|(_, is_on)| is_on)
-}
-
-/// Without doubled letters, since programmers dodge keywords with spellings such as `Onn`.
-fn undoubled(word: &str) -> String {
-    let mut letters: Vec<char> = word.chars().collect();
-    letters.dedup();
-    letters.into_iter().collect()
+    [(Class::On, true), (Class::Off, false)].into_iter().find(|(class, _)| in_class(words, *class)).map(|(_, is_on)| is_on)
 }
 
 impl LabelEntry {
@@ -75,25 +99,27 @@ impl LabelEntry {
         [&self.words[..], &self.core[..]].into_iter().filter(|form| !form.is_empty())
     }
 
-    fn cost(&self, phrase: &[Word], declared: bool) -> Option<Cost> {
+    /// `joined` is the compound of a phrase of two words.
+    fn cost(&self, phrase: &[Word], joined: Option<Word>, declared: bool) -> Option<Cost> {
         let alike = |form: &[Word]| {
             if spell_alike(form, phrase) {
                 return Some(0);
             }
             // "counter-clockwise" is one word.
-            if let ([_, _], [only]) = (phrase, form)
-                && Word::new(&joined(phrase, "")).sense == only.sense
+            if let (Some(joined), [only]) = (joined, form)
+                && joined.sense == only.sense
             {
                 return Some(2);
             }
             // "locks out" is the label `Lockout`.
             if let ([verb, particle], [only]) = (phrase, form)
-                && only.lower == format!("{}{}", verb.stem, particle.lower)
+                && only.lower.len() == verb.stem.len() + particle.lower.len()
+                && only.lower.strip_prefix(&*verb.stem) == Some(particle.lower)
             {
                 return Some(1);
             }
             let is_doubled = |said: &Word, named: &Word| {
-                !VOCABULARY.knows(&named.lower) && !named.is_number() && undoubled(&named.lower) == said.lower
+                named.initial == said.initial && named.undoubled() == *said && !named.is_number() && !VOCABULARY.knows(named.lower)
             };
             let cost =
                 |(said, named): (&Word, &Word)| said.cost_as(named, declared).or(is_doubled(said, named).then_some(1));
@@ -106,15 +132,11 @@ impl LabelEntry {
 
     fn polarity(&self, of_fault: bool) -> Option<bool> {
         self.forms().find_map(|form| match form {
-            [first, _, ..] if ["no", "not"].contains(&first.lower.as_str()) && !self.is_invalid() => Some(false),
-            _ if of_fault && in_class(form, "healthy") => Some(false),
-            [only] => polarity(form).or_else(|| polarity(&[Word::new(&undoubled(&only.lower))])),
+            [first, _, ..] if ["no", "not"].contains(&first.lower) && !self.is_invalid => Some(false),
+            _ if of_fault && in_class(form, Class::Healthy) => Some(false),
+            [only] => polarity(form).or_else(|| polarity(&[only.undoubled()])),
             _ => polarity(form),
         })
-    }
-
-    fn is_invalid(&self) -> bool {
-        self.forms().any(|form| in_class(form, "invalid label"))
     }
 }
 
@@ -123,10 +145,9 @@ impl Lexicon<'_> {
         &self.entries[id.index()].labels
     }
 
-    /// The labels that are states of the thing itself, and not "invalid" or "not available".
-    fn proper_labels(&self, id: SignalId) -> Vec<&LabelEntry> {
-        let labels = self.labels(id);
-        labels.iter().filter(|label| labels.len() <= 2 || !label.is_invalid()).collect()
+    /// The words of a signal's unit.
+    pub(crate) fn unit_words(&self, id: SignalId) -> &[Word] {
+        self.entries[id.index()].unit_words
     }
 
     /// Whether a word belongs to a signal's name, description or quantity.
@@ -145,17 +166,18 @@ impl Lexicon<'_> {
                 .any(|other| other.value != label.value && other.words.iter().any(|word| word.stem == named.stem)),
             _ => false,
         };
-        let costs: Vec<_> = self
-            .labels(id)
-            .iter()
-            .filter(|label| !is_under_way(label))
-            .filter_map(|label| Some((label.cost(phrase, declared)?, label)))
-            .collect();
-        let least = costs.iter().map(|(cost, _)| *cost).min()?;
-        let best: Vec<_> = costs.into_iter().filter(|(cost, _)| *cost == least).map(|(_, label)| label).collect();
-        best.iter()
-            .all(|label| label.words == best[0].words)
-            .then(|| (best.iter().map(|label| label.value).collect(), least))
+        let joined = if let ([first, second], [_, ..]) = (phrase, self.labels(id)) { Some(compound(*first, *second)) } else { None };
+        let mut best = SmallVec::<[&LabelEntry; 2]>::new();
+        let mut least = Cost::MAX;
+        for label in self.labels(id) {
+            if let Some(cost) = label.cost(phrase, joined, declared).filter(|&cost| cost <= least && !is_under_way(&label)) {
+                best.retain(|_| cost == least);
+                best.push(label);
+                least = cost;
+            }
+        }
+        let words = best.first()?.words;
+        best.iter().all(|label| label.words == words).then(|| (best.iter().map(|label| label.value).collect(), least))
     }
 
     /// The value and the length of the longest label with signs that some tokens begin with, such as `Don't care`.
@@ -187,26 +209,23 @@ impl Lexicon<'_> {
 
     /// Whether a signal is a flag: it has two states, or nobody says that it has more.
     pub(crate) fn is_flag(&self, id: SignalId) -> bool {
-        let signal = &self.signals[id];
-        match self.proper_labels(id).len() {
-            0 => {
-                signal.learnt
-                    || (signal.min, signal.max) == (Some(Num::ZERO), Some(Num::ONE))
-                    || (signal.max.is_none() && signal.unit.is_empty())
-            }
-            count => count == 2 || (count == 1 && signal.learnt),
-        }
+        self.entries[id.index()].is_flag
+    }
+
+    /// Whether the name or the gloss of some flag may say this of its thing.
+    pub(crate) fn may_be_named_state(&self, word: &Word) -> bool {
+        self.uses(word).is_of_flag
     }
 
     /// Whether a signal is an input with a physical unit.
     pub(crate) fn is_measured(&self, id: SignalId) -> bool {
-        self.is_input(id) && self.signals[id].known_unit().is_some()
+        self.is_input(id) && self.entries[id.index()].unit.is_some()
     }
 
     /// What "on" or "off" means for a signal, if that is beyond doubt.
     pub(crate) fn switched(&self, id: SignalId, on: bool) -> Option<Constraint> {
         let signal = &self.signals[id];
-        let labels = self.proper_labels(id);
+        let labels = proper(self.labels(id));
         let of_fault =
             self.entries[id.index()].words().any(|word| ["fault", "alarm", "warn"].contains(&word.sense.as_str()));
         let with = |wanted: bool| {
@@ -235,7 +254,7 @@ impl Lexicon<'_> {
                     && labels.len() > 2
                     && labels.iter().all(|label| label.words.first().is_none_or(|first| first.lower != "not")) =>
             {
-                let unlike = self.labels(id).iter().filter(|label| label.value == *off || label.is_invalid());
+                let unlike = self.labels(id).iter().filter(|label| label.value == *off || label.is_invalid);
                 Some(Constraint::one_of(unlike.map(|label| Expr::Number(label.value)).collect()).negated())
             }
             _ => None,
@@ -247,7 +266,7 @@ impl Lexicon<'_> {
         if let Some((values, cost)) = self.label(id, phrase) {
             return Some((Constraint::one_of(values.into_iter().map(Expr::Number).collect()), cost));
         }
-        let labels = self.proper_labels(id);
+        let labels = proper(self.labels(id));
         if let ([word], [first, second]) = (phrase, &labels[..]) {
             let opposed = word.opposites().find_map(|opposite| self.label(id, &[opposite]));
             if let Some((values, cost)) = opposed {
@@ -258,7 +277,7 @@ impl Lexicon<'_> {
             }
         }
         // A measured quantity is not made zero by a reset or an interruption.
-        if self.is_measured(id) && phrase.iter().any(|word| word.is("undone")) {
+        if self.is_measured(id) && phrase.iter().any(|word| word.is(Class::Undone)) {
             return None;
         }
         if let Some(constraint) = polarity(phrase).and_then(|on| self.switched(id, on)) {
@@ -279,7 +298,7 @@ impl Lexicon<'_> {
         let on = if is_named(word) {
             true
         } else {
-            (!word.is("contrary") && word.opposites().any(|opposite| is_named(&opposite))).then_some(false)?
+            (!word.is(Class::Contrary) && word.opposites().any(|opposite| is_named(&opposite))).then_some(false)?
         };
         self.switched(id, on).filter(|_| self.is_flag(id)).map(|constraint| (constraint, 3))
     }
@@ -309,8 +328,8 @@ impl Lexicon<'_> {
     ) -> Vec<(SignalId, Constraint, Cost)> {
         let joined = Word::new(&said.iter().map(|word| word.stem.as_str()).collect::<String>());
         let is_it = |&id: &SignalId| {
-            let is_whole = |word: &Word| ["vehicle", "car", "system", "machine"].contains(&word.lower.as_str());
-            let mut telling = thing.iter().filter(|word| !word.is("generic")).peekable();
+            let is_whole = |word: &Word| ["vehicle", "car", "system", "machine"].contains(&word.lower);
+            let mut telling = thing.iter().filter(|word| !word.is(Class::Generic)).peekable();
             // "the status" is the signal that has both that word and the label.
             let is_named = |word: &Word| self.entries[id.index()].name.iter().any(|named| named.stem == word.stem);
             let is_kind = telling.peek().is_none() && thing.iter().any(is_named) && self.spells_label(id, said);
@@ -328,8 +347,11 @@ impl Lexicon<'_> {
 
     /// The conditions that a phrase names by a label, with or without its signal: "sport mode", "reverse gear".
     pub(super) fn labelled_conditions(&self, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
-        let words: Vec<_> = words.iter().filter(|word| !word.is_a("determiner")).cloned().collect();
+        let words: SmallVec<[_; 8]> = words.iter().filter(|word| !word.is_a(Class::Determiner)).copied().collect();
         let ids = self.labelled_with(words.iter(), role);
+        if ids.is_empty() {
+            return Vec::new();
+        }
         let runs: Vec<_> =
             (0..words.len()).flat_map(|start| (start + 1..=words.len()).map(move |end| start..end)).collect();
         let best_for = |id: SignalId| {
@@ -337,10 +359,10 @@ impl Lexicon<'_> {
                 let (values, cost) = self.label(id, &words[run.clone()]).filter(|(_, cost)| *cost <= 3)?;
                 let rest = [&words[..run.start], &words[run.end..]].concat();
                 let is_bare =
-                    rest.iter().all(|word| word.is("generic") || word.is("implied") || word.lower == "operation");
+                    rest.iter().all(|word| word.is(Class::Generic) || word.is(Class::Implied) || word.lower == "operation");
                 let entry = &self.entries[id.index()];
                 let is_described = !is_bare
-                    && rest.iter().all(|word| word.is("generic") || entry.has_word(word))
+                    && rest.iter().all(|word| word.is(Class::Generic) || entry.has_word(word))
                     && !entry.opposes(&rest)
                     && polarity(&words[run.clone()]).is_none();
                 let named = entry
@@ -353,7 +375,7 @@ impl Lexicon<'_> {
                     && (cost <= 1 && self.spells_label(id, &words[run.clone()])
                         || (cost <= 2 && ["ing", "tion"].iter().any(|end| words[run.end - 1].lower.ends_with(end))))
                     && !["on", "off", "true", "false", "yes", "no", "none", "active", "inactive", "set"]
-                        .contains(&words[run.start].lower.as_str())
+                        .contains(&words[run.start].lower)
                     && !words[run.start].is_number())
                 .then_some(if says_kind { VAGUE + 2 } else { VAGUE + 6 });
                 let condition =
@@ -366,8 +388,8 @@ impl Lexicon<'_> {
                     .into_iter()
                     .chain(is_its_mode.then_some(7))
                     .min()
-                    .map(|named| (Referent::Condition(condition.clone()), named + cost))
-                    .or_else(|| Some((Referent::Label(condition), bare? + 4 * cost)))
+                    .map(|named| (Referent::Condition(condition.clone().into()), named + cost))
+                    .or_else(|| Some((Referent::Label(condition.into()), bare? + 4 * cost)))
             };
             runs.iter().filter_map(reading).min_by_key(|(_, cost)| *cost)
         };

@@ -10,15 +10,20 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shall_core::rule::{Condition, Names};
-use shall_core::{Direction, Lookup, Quantity, SignalId, Signals};
+use shall_core::{Lookup, Quantity, SignalId, Signals, Unit};
+use smallvec::SmallVec;
 
-use self::candidates::SignalSet;
+use self::candidates::Uses;
 pub(crate) use self::label::polarity;
 pub(crate) use self::name::VAGUE;
 use self::name::{Acronym, Entry, Fit};
+use crate::class::Class;
 use crate::cache::Cache;
-use crate::token::{tokenize, words_of};
-use crate::word::{Cost, Word};
+use crate::token::{Token, tokenize, words_of};
+use crate::word::{Cost, Stem, Word};
+
+/// The most signals that one phrase is tried as.
+const MAX_NAMED: usize = 12;
 
 /// What a phrase of `[terms]` stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,9 +46,9 @@ pub(crate) enum Role {
 pub(crate) enum Referent {
     /// One signal, or each of several.
     Signals(Vec<SignalId>),
-    Condition(Condition),
+    Condition(Box<Condition>),
     /// A signal's value, named by its label alone.
-    Label(Condition),
+    Label(Box<Condition>),
     State(String),
     Message(String),
 }
@@ -51,7 +56,7 @@ pub(crate) enum Referent {
 /// Everything that a phrase can refer to.
 pub struct Lexicon<'a> {
     /// Each preposition in a description, with the words on either side.
-    links: FxHashSet<[String; 3]>,
+    links: FxHashSet<[&'a str; 3]>,
     pub(crate) signals: &'a Signals,
     constants: &'a BTreeMap<String, Quantity>,
     /// The ids of all requirements.
@@ -60,33 +65,35 @@ pub struct Lexicon<'a> {
     /// Each word of a name or description, with its signals.
     postings: FxHashMap<Word, Vec<SignalId>>,
     /// The signals that have a word in one of their labels, by its sense.
-    labelled: FxHashMap<String, Vec<SignalId>>,
+    labelled: FxHashMap<Stem, Vec<SignalId>>,
     /// Terms and states, by the sorted stems of their words.
-    phrases: FxHashMap<Vec<String>, Referent>,
+    phrases: FxHashMap<Vec<Stem>, Referent>,
     nodes: FxHashSet<String>,
+    longest_node: usize,
     /// The signals whose message or sender has a word, by its stem.
-    owned: FxHashMap<String, Vec<SignalId>>,
+    owned: FxHashMap<Stem, Vec<SignalId>>,
     /// The signals whose words have these initials.
     initials: FxHashMap<Acronym, Vec<SignalId>>,
     /// The signals with a word that is short enough to be an acronym.
     short_words: FxHashMap<Acronym, Vec<SignalId>>,
-    /// What the signals' units measure.
-    dimensions: FxHashSet<&'static str>,
-    related: Cache<Word, Arc<SignalSet>>,
-    bearers: Cache<Word, Option<Arc<SignalSet>>>,
+    /// What the signals' units measure, each with the signals that are no outputs.
+    measures: FxHashMap<&'static str, Vec<SignalId>>,
+    /// Each word in the name or the gloss of a flag.
+    of_flags: FxHashSet<Word>,
+    uses: Cache<Word, Arc<Uses>>,
     /// For each role, the signals that fit a phrase and what it refers to.
     fits: [Cache<Vec<Word>, Fits>; 2],
     referents: [Cache<Vec<Word>, Referents>; 2],
 }
 
 type Fits = Arc<[(SignalId, Fit)]>;
-type Referents = Vec<(Referent, Cost)>;
+pub(crate) type Referents = Arc<[(Referent, Cost)]>;
 
 /// The key of a term: its stems in any order, without the small words that only join a thing to its state. So "pulling
 /// the lever" finds "lever is pulled", and "lever is in position 2" finds "lever to 2".
-fn key(words: &[Word]) -> Vec<String> {
+fn key(words: &[Word]) -> Vec<Stem> {
     let is_empty = |word: &Word| {
-        ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower.as_str())
+        ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower)
     };
     let mut stems: Vec<_> = words.iter().filter(|word| !is_empty(word)).map(|word| word.stem.clone()).collect();
     stems.sort_unstable();
@@ -97,12 +104,12 @@ fn key(words: &[Word]) -> Vec<String> {
 impl<'a> Lexicon<'a> {
     /// What two phrases share if they are the same term. A text that has a term has all of its key.
     pub fn term_key(phrase: &str) -> Vec<String> {
-        key(&words_of(&tokenize(phrase)))
+        key(&words_of(&tokenize(phrase))).iter().map(|stem| stem.to_string()).collect()
     }
 
     /// Whether a description has these words in a row, as in "weight on wheels".
-    pub(crate) fn joins(&self, words: [&str; 3]) -> bool {
-        self.links.contains(&words.map(str::to_owned))
+    pub(crate) fn joins(&self, words: [&'static str; 3]) -> bool {
+        !self.links.is_empty() && self.links.contains(&words)
     }
 
     /// Indexes the project's words.
@@ -118,12 +125,13 @@ impl<'a> Lexicon<'a> {
             labelled: FxHashMap::default(),
             phrases: FxHashMap::default(),
             nodes: FxHashSet::default(),
+            longest_node: 0,
             owned: FxHashMap::default(),
             initials: FxHashMap::default(),
             short_words: FxHashMap::default(),
-            dimensions: signals.iter().filter_map(|(_, signal)| Some(signal.known_unit()?.dimension())).collect(),
-            related: Cache::default(),
-            bearers: Cache::default(),
+            measures: FxHashMap::default(),
+            of_flags: FxHashSet::default(),
+            uses: Cache::default(),
             fits: Default::default(),
             referents: Default::default(),
         };
@@ -141,17 +149,22 @@ impl<'a> Lexicon<'a> {
             for word in &entry.owners {
                 add(lexicon.owned.entry(word.stem.clone()).or_default(), id);
             }
-            for word in entry.labels.iter().flat_map(|label| &label.words) {
+            for word in entry.labels.iter().flat_map(|label| label.words) {
                 add(lexicon.labelled.entry(word.sense.clone()).or_default(), id);
             }
-            lexicon
-                .nodes
-                .extend(signal.senders.iter().chain(&signal.receivers).map(|node| shall_core::fold_name(node)));
+            if let Some(unit) = entry.unit {
+                let is_output = signal.direction == Some(shall_core::Direction::Out);
+                lexicon.measures.entry(unit.dimension()).or_default().extend((!is_output).then_some(id));
+            }
+            lexicon.of_flags.extend(entry.name.iter().chain(&entry.gloss).filter(|_| entry.is_flag));
         }
+        let nodes = signals.iter().flat_map(|(_, signal)| signal.senders.iter().chain(&signal.receivers));
+        lexicon.nodes.extend(nodes.collect::<FxHashSet<_>>().into_iter().map(|node| shall_core::fold_name(node)));
+        lexicon.longest_node = lexicon.nodes.iter().map(String::len).max().unwrap_or(0);
         for (phrase, term) in terms {
             let referent = match term.clone() {
                 Term::Signals(ids) => Referent::Signals(ids),
-                Term::Condition(condition) => Referent::Condition(condition),
+                Term::Condition(condition) => Referent::Condition(condition.into()),
             };
             lexicon.add_phrase(phrase, referent);
         }
@@ -159,7 +172,7 @@ impl<'a> Lexicon<'a> {
     }
 
     fn add_phrase(&mut self, phrase: &str, referent: Referent) {
-        self.phrases.entry(Self::term_key(phrase)).or_insert(referent);
+        self.phrases.entry(key(&words_of(&tokenize(phrase)))).or_insert(referent);
     }
 
     /// Makes a phrase the name of a state that has no signal.
@@ -177,7 +190,7 @@ impl<'a> Lexicon<'a> {
     }
 
     pub(crate) fn is_input(&self, id: SignalId) -> bool {
-        self.signals[id].direction == Some(Direction::In)
+        self.entries[id.index()].is_input
     }
 
     pub(crate) fn has_constants(&self) -> bool {
@@ -185,7 +198,7 @@ impl<'a> Lexicon<'a> {
     }
 
     pub(crate) fn constant(&self, words: &[Word]) -> Option<(&str, Quantity)> {
-        let folded: String = words.iter().map(|word| word.lower.as_str()).collect();
+        let folded: String = self.has_constants().then(|| words.iter().map(|word| word.lower).collect())?;
         let mut constants = self.constants.iter();
         constants
             .find(|(name, _)| shall_core::fold_name(name) == folded)
@@ -197,8 +210,14 @@ impl<'a> Lexicon<'a> {
         self.entries[id.index()].name.len()
     }
 
-    pub(crate) fn is_node(&self, word: &str) -> bool {
-        self.nodes.contains(word)
+    /// Whether some tokens, joined, are the name of a node.
+    pub(crate) fn is_node(&self, tokens: &[Token]) -> bool {
+        let length: usize = tokens.iter().map(|token| token.lower.len()).sum();
+        match tokens {
+            [only] if only.lower.contains('_') => self.nodes.contains(&shall_core::fold_name(only.lower)),
+            [only] => self.nodes.contains(only.lower),
+            _ => length <= self.longest_node && self.nodes.contains(&tokens.iter().map(|token| token.lower).collect::<String>()),
+        }
     }
 
     /// The signal or message that has exactly this name.
@@ -216,7 +235,7 @@ impl<'a> Lexicon<'a> {
 
     /// Whether some signal has this word, or one like it.
     pub(crate) fn has_word(&self, word: &Word) -> bool {
-        !self.related(word).ids.is_empty() || self.labelled.contains_key(&word.sense)
+        !self.uses(word).related.ids.is_empty() || self.labelled.contains_key(&word.sense)
     }
 
     fn is_unfamiliar(&self, word: &Word) -> bool {
@@ -225,24 +244,19 @@ impl<'a> Lexicon<'a> {
 
     fn fits(&self, words: &[Word], role: Role) -> Fits {
         self.fits[role as usize].get(words, || {
-            let unfamiliar: Vec<_> = words.iter().map(|word| self.is_unfamiliar(word)).collect();
+            let unfamiliar: SmallVec<[_; 24]> = words.iter().map(|word| self.is_unfamiliar(word)).collect();
             let allowed = |id: &SignalId| role == Role::Condition || !self.is_input(*id);
             let fit = |id: SignalId| Some((id, self.entries[id.index()].fit(words, &unfamiliar, role)?));
             let mut fits: Vec<_> = self.candidates(words).into_iter().filter(allowed).filter_map(fit).collect();
             fits.sort_by_key(|(id, fit)| (fit.cost, *id));
-            fits.into()
+            if fits.is_empty() { Fits::default() } else { fits.into() }
         })
     }
 
     /// The signals that a phrase names, best first.
-    pub(crate) fn signals_named(&self, words: &[Word], role: Role) -> Vec<(SignalId, Cost)> {
-        const MOST: usize = 12;
-        self.fits(words, role)
-            .iter()
-            .take_while(|(_, fit)| !fit.needs_unit)
-            .take(MOST)
-            .map(|(id, fit)| (*id, fit.cost))
-            .collect()
+    pub(crate) fn signals_named(&self, words: &[Word], role: Role) -> SmallVec<[(SignalId, Cost); MAX_NAMED]> {
+        let fits = self.fits(words, role);
+        fits.iter().take_while(|(_, fit)| !fit.needs_unit).take(MAX_NAMED).map(|(id, fit)| (*id, fit.cost)).collect()
     }
 
     /// The signals that measure something of the thing that a phrase names.
@@ -252,13 +266,11 @@ impl<'a> Lexicon<'a> {
     }
 
     /// The only input that measures what a unit does.
-    pub(crate) fn only_measure(&self, unit: shall_core::Unit) -> Option<SignalId> {
-        let measures = |(_, signal): &(SignalId, &shall_core::Signal)| {
-            signal.direction != Some(Direction::Out)
-                && signal.known_unit().is_some_and(|own| own.dimension() == unit.dimension())
-        };
-        let mut all = self.signals.iter().filter(measures);
-        all.next().filter(|_| all.next().is_none()).map(|(id, _)| id)
+    pub(crate) fn only_measure(&self, unit: Unit) -> Option<SignalId> {
+        match self.measures.get(unit.dimension())?[..] {
+            [only] => Some(only),
+            _ => None,
+        }
     }
 
     /// The signals that a phrase names but for their position, such as both of a left and a right one. After
@@ -268,7 +280,7 @@ impl<'a> Lexicon<'a> {
         let vague = |wanted: fn(&Fit) -> bool| {
             fits.iter().filter(|(_, fit)| fit.cost == VAGUE && wanted(fit)).map(|(id, _)| *id).collect::<Vec<_>>()
         };
-        let mut families: BTreeMap<Vec<String>, Vec<SignalId>> = BTreeMap::new();
+        let mut families: BTreeMap<Vec<Stem>, Vec<SignalId>> = BTreeMap::new();
         for id in vague(|fit| !fit.drops_more) {
             families.entry(self.entries[id.index()].family()).or_default().push(id);
         }
@@ -284,10 +296,13 @@ impl<'a> Lexicon<'a> {
 
     /// What a phrase can refer to, each with its cost.
     pub(crate) fn referents(&self, words: &[Word], role: Role) -> Referents {
-        self.referents[role as usize].get(words, || self.find_referents(words, role))
+        self.referents[role as usize].get(words, || match self.find_referents(words, role) {
+            found if found.is_empty() => Referents::default(),
+            found => found.into(),
+        })
     }
 
-    fn find_referents(&self, words: &[Word], role: Role) -> Referents {
+    fn find_referents(&self, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
         if let Some(term) = self.term(words) {
             let is_refused = matches!(term, Referent::Signals(ids) if role == Role::Response && ids.iter().any(|&id| self.is_input(id)));
             return if is_refused { Vec::new() } else { vec![(term.clone(), 0)] };
@@ -299,16 +314,15 @@ impl<'a> Lexicon<'a> {
             .collect();
         let telling: Vec<_> = words
             .iter()
-            .filter(|word| !name::is_optional(word) && !word.is("implied") && word.lower != "frame")
+            .filter(|word| !name::is_optional(word) && !word.is(Class::Implied) && word.lower != "frame")
             .cloned()
             .collect();
         if telling.len() < words.len() {
-            found.extend(
-                self.term(&telling).into_iter().flat_map(|_| self.referents(&telling, role)).map(|(term, _)| (term, 1)),
-            );
+            let terms = self.term(&telling).map(|_| self.referents(&telling, role)).unwrap_or_default();
+            found.extend(terms.iter().map(|(term, _)| (term.clone(), 1)));
         }
         found.extend(
-            self.message(&telling.iter().map(|word| word.lower.as_str()).collect::<String>())
+            self.message(&telling.iter().map(|word| word.lower).collect::<String>())
                 .map(|message| (message, 1)),
         );
         found.extend(self.labelled_conditions(words, role));
@@ -321,7 +335,7 @@ impl<'a> Lexicon<'a> {
         let rarity = |count: usize| (1.0 + self.entries.len() as f64 / count.max(1) as f64).ln();
         let mut total = 0.0;
         for word in words.iter().filter(|word| !name::is_optional(word)) {
-            let related = self.related(word);
+            let related = &self.uses(word).related;
             let weight = rarity(related.ids.len());
             total += weight;
             for &id in &related.ids {

@@ -7,7 +7,9 @@ use shall_core::{Signal, Signals, Unit};
 
 use super::Role;
 use super::label::LabelEntry;
-use crate::word::{Cost, Word, split_words};
+use crate::class::Class;
+use crate::token::Spelling;
+use crate::word::{Cost, Stem, Word, split_words};
 
 /// The cost of a phrase that leaves out a telling word of the name. It is the same for every such name, so that two of
 /// them are a tie and neither is guessed.
@@ -24,9 +26,12 @@ pub(super) struct Entry {
     description: Vec<Word>,
     /// The words of its message and its senders.
     pub owners: Vec<Word>,
-    unit: Option<Unit>,
+    pub unit: Option<Unit>,
+    /// The unit as the database spells it.
+    pub unit_words: &'static [Word],
     is_measure: bool,
-    is_input: bool,
+    pub is_input: bool,
+    pub is_flag: bool,
     pub labels: Vec<LabelEntry>,
 }
 
@@ -51,10 +56,13 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
         let is_scheme = |lead: &String| lead.len() <= 3 && all_have_one && signals.len() > 8;
         let prefix = lead(signal)
             .filter(|lead| is_code(lead) || is_common(lead) || is_scheme(lead) || signal.senders.contains(lead));
-        let mut name = split_words(&signal.name);
+        let mut name = Spelling::of(&signal.name).words.clone();
         name.truncate(MAX_WORDS);
+        let labels = super::label::entries(signal, &name);
         Entry {
-            labels: super::label::entries(signal, &name),
+            is_flag: super::label::is_flag(signal, &labels),
+            labels,
+            unit_words: &Spelling::of(&signal.unit).words,
             name,
             prefix: prefix.map_or(0, |lead| split_words(&lead).len()),
             gloss: gloss(&signal.description),
@@ -63,7 +71,7 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
                 .filter(|word| !is_optional(word))
                 .take(60)
                 .collect(),
-            owners: signal.message.iter().chain(&signal.senders).flat_map(|owner| split_words(owner)).collect(),
+            owners: signal.message.iter().chain(&signal.senders).flat_map(|owner| &Spelling::of(owner).words).copied().collect(),
             unit: signal.known_unit(),
             is_measure: !signal.unit.is_empty(),
             is_input: signal.direction == Some(shall_core::Direction::In),
@@ -77,44 +85,51 @@ fn first_phrase(description: &str) -> Vec<Word> {
 }
 
 /// The prepositions in the first phrase of each description, each between its neighbours.
-pub(super) fn links(signals: &Signals) -> FxHashSet<[String; 3]> {
+pub(super) fn links(signals: &Signals) -> FxHashSet<[&'static str; 3]> {
     let mut links = FxHashSet::default();
     for (_, signal) in signals.iter() {
         let words = first_phrase(&signal.description);
-        let linked = words.array_windows().filter(|[_, link, _]| link.is_a("preposition"));
-        links.extend(linked.map(|run: &[Word; 3]| run.each_ref().map(|word| word.lower.clone())));
+        let linked = words.array_windows().filter(|[_, link, _]| link.is_a(Class::Preposition));
+        links.extend(linked.map(|run: &[Word; 3]| run.map(|word| word.lower)));
     }
     links
 }
 
 fn gloss(description: &str) -> Vec<Word> {
     let words = first_phrase(description);
-    let is_link = |word: &Word| ["of", "for", "at", "to", "on", "in", "from"].contains(&word.lower.as_str());
+    let is_link = |word: &Word| ["of", "for", "at", "to", "on", "in", "from"].contains(&word.lower);
     let groups = words.split(is_link).rev().flatten();
-    groups.filter(|word| !word.is_a("determiner")).take(MAX_WORDS).cloned().collect()
+    groups.filter(|word| !word.is_a(Class::Determiner)).take(MAX_WORDS).cloned().collect()
 }
 
 /// Whether a word may be in a phrase without being in the name.
 pub(super) fn is_optional(word: &Word) -> bool {
-    word.is("generic") || word.is_a("determiner")
+    word.is(Class::Generic) || word.is_a(Class::Determiner)
 }
 
 /// Whether a word of a phrase can be passed over, at a cost, where a signal has nothing like it.
 pub(super) fn may_be_extra(word: &Word) -> bool {
     is_optional(word)
-        || word.is_a("preposition")
-        || word.is("measured")
-        || word.is("implied")
+        || word.is_a(Class::Preposition)
+        || word.is(Class::Measured)
+        || word.is(Class::Implied)
         || word.lower == "current"
 }
 
 /// Whether a word of a phrase could take part in matching a word of a name, alone or as a part of a compound.
 pub(super) fn may_relate(word: &Word, named: &Word, unfamiliar: bool) -> bool {
     let within = |part: &Word, whole: &Word| {
-        let part = part.lower.trim_end_matches('s');
-        part.len() >= 3 && whole.lower.len() >= part.len() + 2 && whole.lower.contains(part)
+        let singular = || part.lower.trim_end_matches('s');
+        part.letters & !whole.letters == 0
+            && (3..whole.lower.len().saturating_sub(1)).contains(&singular().len())
+            && whole.lower.contains(singular())
     };
     word.cost_as(named, unfamiliar).is_some() || within(word, named) || within(named, word)
+}
+
+/// Whether a word of a name is a word of a phrase, or a long compound with it.
+pub(super) fn says(named: &Word, word: &Word) -> bool {
+    word.cost_as(named, false).is_some() || (named.lower.len() > 7 && named.lower.contains(word.lower))
 }
 
 /// Up to four letters.
@@ -133,7 +148,7 @@ impl Acronym {
 
     /// The acronym that a word could be.
     pub(super) fn spelt(word: &Word) -> Option<Self> {
-        Self::of(word.lower.chars()).filter(|_| !word.is_a("preposition"))
+        Self::of(word.lower.chars()).filter(|_| !word.is_a(Class::Preposition))
     }
 }
 
@@ -154,9 +169,9 @@ pub(super) fn acronyms(words: &[Word]) -> impl Iterator<Item = (Acronym, Range<u
 /// The unused `parts` that spell `whole` when joined, as a bit for each.
 fn spelt_by(whole: &str, parts: &[Word], used: u32) -> Option<u32> {
     let free = || parts.iter().enumerate().filter(|(index, part)| used & 1 << index == 0 && part.lower.len() > 1);
-    free().find_map(|(index, part)| {
+    free().filter(|(_, part)| part.initial == b's' || whole.as_bytes().first() == Some(&part.initial)).find_map(|(index, part)| {
         let rest = whole
-            .strip_prefix(&part.lower)
+            .strip_prefix(part.lower)
             .or(whole.strip_prefix(part.lower.trim_end_matches('s')))
             .filter(|rest| rest.len() > 1)?;
         let last = Word::new(rest);
@@ -232,8 +247,8 @@ impl Entry {
     }
 
     /// The name without its positions, which a left and a right signal share.
-    pub(super) fn family(&self) -> Vec<String> {
-        let is_position = |word: &&Word| word.is("position") || word.is_number();
+    pub(super) fn family(&self) -> Vec<Stem> {
+        let is_position = |word: &&Word| word.is(Class::Position) || word.is_number();
         let words = if self.name.iter().any(|word| is_position(&word)) { &self.name } else { &self.gloss };
         words.iter().filter(|word| !is_position(word)).map(|word| word.stem.clone()).collect()
     }
@@ -241,7 +256,7 @@ impl Entry {
     /// Whether it is the left or the right one of something, or its positive or negative one.
     pub(super) fn has_side(&self) -> bool {
         self.name.iter().chain(&self.gloss).any(|word| {
-            word.is("position") && !["front", "rear", "inner", "outer", "center", "centr"].contains(&word.stem.as_str())
+            word.is(Class::Position) && !["front", "rear", "inner", "outer", "center", "centr"].contains(&word.stem.as_str())
         })
     }
 
@@ -268,18 +283,14 @@ impl Entry {
 
     /// Whether the name has this word, or else the gloss has it and the name does not have its opposite.
     pub(super) fn says(&self, word: &Word) -> bool {
-        let is_in = |words: &[Word]| {
-            words.iter().any(|named| {
-                word.cost_as(named, false).is_some() || (named.lower.len() > 7 && named.lower.contains(&word.lower))
-            })
-        };
+        let is_in = |words: &[Word]| words.iter().any(|named| says(named, word));
         is_in(&self.name) || (is_in(&self.gloss) && !self.opposes(std::slice::from_ref(word)))
     }
 
     /// Whether this is the last telling word of the name.
     pub(super) fn ends_with(&self, word: &Word) -> bool {
         let last = self.name.iter().rfind(|named| {
-            !is_optional(named) && !named.is("position") && !named.is("commanded") && !named.is("measured")
+            !is_optional(named) && !named.is(Class::Position) && !named.is(Class::Commanded) && !named.is(Class::Measured)
         });
         last.is_some_and(|last| word.cost_as(last, false).is_some())
     }
@@ -303,7 +314,7 @@ impl Entry {
         let Alignment { said, named, mut cost } = align(phrase, unfamiliar, name);
         let is_named = |index: usize| named & 1 << index != 0;
         let has_body =
-            name.iter().skip(prefix).any(|word| !is_optional(word) && !word.is("implied") && word.lower.len() > 1);
+            name.iter().skip(prefix).any(|word| !is_optional(word) && !word.is(Class::Implied) && word.lower.len() > 1);
         if !(if has_body { prefix } else { 0 }..name.len())
             .any(|index| is_named(index) && (!is_optional(&name[index]) || name.len() == 1))
         {
@@ -312,13 +323,13 @@ impl Entry {
         for (index, word) in phrase.iter().enumerate().filter(|(index, _)| said & 1 << index == 0) {
             let is_now = word.lower == "current" && index + 1 < phrase.len();
             cost += match word {
-                _ if word.is_a("determiner") || word.is_a("preposition") => 0,
-                _ if word.is("generic") || self.owners.iter().any(|owner| owner.stem == word.stem) => 1,
+                _ if word.is_a(Class::Determiner) || word.is_a(Class::Preposition) => 0,
+                _ if word.is(Class::Generic) || self.owners.iter().any(|owner| owner.stem == word.stem) => 1,
                 _ if self.has_word(word) => 3,
                 _ if is_now
-                    || word.is("measured")
-                    || word.is("implied")
-                        && !word.is("essential")
+                    || word.is(Class::Measured)
+                    || word.is(Class::Implied)
+                        && !word.is(Class::Essential)
                         && word.lower != "phase"
                         && word.opposites().next().is_none() =>
                 {
@@ -334,7 +345,7 @@ impl Entry {
                 && Unit::named(&name[index].lower).or(Unit::named(&name[index].lower.to_uppercase())).is_some()
         };
         // A position that only the description has tells this signal from another all the same.
-        let is_unsaid = |word: &Word| word.is("position") && phrase.iter().all(|said| said.sense != word.sense);
+        let is_unsaid = |word: &Word| word.is(Class::Position) && phrase.iter().all(|said| said.sense != word.sense);
         let leans_on_description =
             (0..phrase.len()).any(|index| said & 1 << index == 0 && !is_optional(&phrase[index]));
         let mut fit = Fit {
@@ -345,21 +356,21 @@ impl Entry {
         };
         for (index, word) in name.iter().enumerate().filter(|(index, _)| !is_named(*index)) {
             let is_head = !(index + 1..name.len())
-                .any(|later| is_named(later) && !name[later].is("position") && !is_optional(&name[later]));
+                .any(|later| is_named(later) && !name[later].is(Class::Position) && !is_optional(&name[later]));
             match word {
-                _ if word.is("essential") => return None,
+                _ if word.is(Class::Essential) => return None,
                 _ if index < prefix && word.lower.len() == 3 => {}
-                _ if word.is("position") || word.is_number() => fit.drops_position = true,
+                _ if word.is(Class::Position) || word.is_number() => fit.drops_position = true,
                 // A lone letter gives the type, as in `b_Active`.
                 _ if index < prefix
                     || is_unit(index)
                     || (word.lower.len() == 1
-                        && (index + 1 < name.len() || ["b", "e", "i", "o"].contains(&word.lower.as_str()))) => {}
-                _ if word.is("generic") => fit.cost += 1 + Cost::from(role == Role::Response && word.stem == "status"),
-                _ if word.is("measured") => fit.cost += if role == Role::Condition { 1 } else { 4 },
-                _ if word.is("commanded") => fit.cost += if role == Role::Response { 1 } else { 4 },
-                _ if word.is("implied") && is_head => fit.cost += 2,
-                _ if !is_head || word.is("device") => fit.drops_more = true,
+                        && (index + 1 < name.len() || ["b", "e", "i", "o"].contains(&word.lower))) => {}
+                _ if word.is(Class::Generic) => fit.cost += 1 + Cost::from(role == Role::Response && word.stem == "status"),
+                _ if word.is(Class::Measured) => fit.cost += if role == Role::Condition { 1 } else { 4 },
+                _ if word.is(Class::Commanded) => fit.cost += if role == Role::Response { 1 } else { 4 },
+                _ if word.is(Class::Implied) && is_head => fit.cost += 2,
+                _ if !is_head || word.is(Class::Device) => fit.drops_more = true,
                 _ if self.is_measure && role == Role::Condition && !fit.needs_unit => {
                     (fit.drops_more, fit.needs_unit) = (true, true)
                 }
@@ -367,7 +378,7 @@ impl Entry {
             }
         }
         // "the gate" is not loosely the "key fob gate command": that is what somebody wants of it, and not its state.
-        let is_wish = name.last().is_some_and(|head| head.is("commanded")) && !is_named(name.len() - 1);
+        let is_wish = name.last().is_some_and(|head| head.is(Class::Commanded)) && !is_named(name.len() - 1);
         if is_wish && fit.drops_more && role == Role::Condition && self.is_input {
             return None;
         }

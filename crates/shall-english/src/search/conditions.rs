@@ -5,24 +5,25 @@ use std::rc::Rc;
 use shall_core::rule::{Bound, Condition};
 
 use super::{Joint, Last, Link, Marker, Part, Path, Search, State};
+use crate::class::Class;
 use crate::clause::{Clause, Manner, Parse, Time};
 use crate::lexicon::Role;
 use crate::token::Tokens;
 
-const STRONG: [(&str, Marker); 11] = [
-    ("marker.if", Marker::If),
-    ("marker.when", Marker::When),
-    ("marker.while", Marker::While),
-    ("marker.unless", Marker::Unless),
-    ("marker.only", Marker::Only),
-    ("marker.until", Marker::Until),
-    ("marker.even", Marker::Even),
-    ("marker.noun.when", Marker::When),
-    ("marker.noun.while", Marker::While),
-    ("marker.noun.unless", Marker::Unless),
-    ("marker.noun.only", Marker::Only),
+const STRONG: [(Class, Marker); 11] = [
+    (Class::MarkerIf, Marker::If),
+    (Class::MarkerWhen, Marker::When),
+    (Class::MarkerWhile, Marker::While),
+    (Class::MarkerUnless, Marker::Unless),
+    (Class::MarkerOnly, Marker::Only),
+    (Class::MarkerUntil, Marker::Until),
+    (Class::MarkerEven, Marker::Even),
+    (Class::MarkerNounWhen, Marker::When),
+    (Class::MarkerNounWhile, Marker::While),
+    (Class::MarkerNounUnless, Marker::Unless),
+    (Class::MarkerNounOnly, Marker::Only),
 ];
-const WEAK: [(&str, Marker); 2] = [("marker.weak.while", Marker::While), ("marker.weak.when", Marker::When)];
+const WEAK: [(Class, Marker); 2] = [(Class::MarkerWeakWhile, Marker::While), (Class::MarkerWeakWhen, Marker::When)];
 const MAX_DEPTH: u8 = 6;
 
 impl State {
@@ -82,11 +83,11 @@ impl Search<'_> {
         let is_loose = ["outside", "following", "where", "once"].contains(&tokens.word(at))
             && at > 0
             && tokens.word(at - 1) != ",";
-        let is_complement = at > 0 && tokens[at - 1].is("be");
+        let is_complement = at > 0 && tokens[at - 1].is(Class::Be);
         !is_loose
             && !is_complement
-            && (STRONG.iter().any(|(class, _)| tokens.phrase(at, class).is_some())
-                || tokens.phrase(at, "marker.unreadable").is_some())
+            && (STRONG.iter().any(|&(class, _)| tokens.phrase(at, class).is_some())
+                || tokens.phrase(at, Class::MarkerUnreadable).is_some())
     }
 
     pub(super) fn conditions(&self, path: &Path, at: usize, next: &mut Vec<Path>) {
@@ -159,7 +160,7 @@ impl Search<'_> {
 
     fn may_end_phrase(&self, at: usize) -> bool {
         let ends = |token: &crate::token::Token| {
-            token.words.is_empty() || token.is("determiner") || token.is("and") || token.is("or")
+            token.words.is_empty() || token.is(Class::Determiner) || token.is(Class::And) || token.is(Class::Or)
         };
         self.parser.tokens.get(at).is_none_or(ends) || self.is_strong_marker(at) || !self.parser.times(at).is_empty()
     }
@@ -243,16 +244,16 @@ impl Search<'_> {
             next.push(begin(Marker::While, at, if state.last == Last::Response { 6 } else { 12 }, true));
         }
         if state.after_time {
-            next.extend(tokens.phrases(at, "time.of").map(|end| begin(Marker::When, end, 0, false)));
+            next.extend(tokens.phrases(at, Class::TimeOf).map(|end| begin(Marker::When, end, 0, false)));
             next.extend(
                 tokens
-                    .phrases(at, "time.anchor")
-                    .chain(tokens.phrase(at, "time.itself"))
+                    .phrases(at, Class::TimeAnchor)
+                    .chain(tokens.phrase(at, Class::TimeItself))
                     .map(|end| path.then(Part::Filler, end, 12, |_| {})),
             );
         }
         if state.last == Last::Opening && !state.has_main {
-            let at_start = tokens.phrase(at, "initially").map(|end| {
+            let at_start = tokens.phrase(at, Class::Initially).map(|end| {
                 begin(Marker::When, at, 0, false).then(
                     Part::Condition(Condition::StartUp, false),
                     end,
@@ -292,7 +293,7 @@ impl Search<'_> {
             let Some(condition) = condition_of(&clause.value, Marker::When) else { continue };
             let read = |state: &mut State| {
                 state.read_condition();
-                state.is_cause = !tokens[at].is("preposition");
+                state.is_cause = !tokens[at].is(Class::Preposition);
             };
             let cause = marked.then(Part::Condition(condition, false), clause.end, clause.cost, read);
             next.push(cause.remembering(Role::Condition, Some(&Rc::new(clause.value))));
@@ -308,7 +309,7 @@ impl Search<'_> {
         let tokens = self.parser.tokens;
         let for_all = tokens
             .any_of(tokens.skip_any(at, &[","]), &["both", "all", "simultaneously", "together"])
-            .or(tokens.phrase(tokens.skip_any(at, &[","]), "lasts"));
+            .or(tokens.phrase(tokens.skip_any(at, &[","]), Class::Lasts));
         let start = for_all.map(|end| tokens.skip_any(end, &[","]));
         // Between two commas after a leading condition, a duration is that condition's.
         let set_off = tokens

@@ -9,8 +9,9 @@ mod unread;
 use std::rc::Rc;
 
 pub(crate) use self::piece::{Joint, Link, Marker, Part, Piece};
+use crate::class::Class;
 use crate::clause::{Clause, Context, Parser};
-use crate::lexicon::Role;
+use crate::lexicon::{Role, VAGUE};
 use crate::token::Tokens;
 use crate::word::Cost;
 
@@ -18,6 +19,8 @@ use crate::word::Cost;
 const MAX_TOKENS: usize = 250;
 /// How many beginnings of a reading are followed from each position.
 const BEAM: usize = 14;
+/// The least that a piece with a vague noun costs. No piece takes more than 2 off the cost of its clause.
+const LEAST_VAGUE: Cost = VAGUE - 1;
 
 /// The last piece that bears on what may come next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,9 +103,14 @@ impl Path {
         if self.state.in_list { 8 } else { 0 }
     }
 
+    fn whole_cost(&self) -> Cost {
+        self.cost + self.open_list_cost()
+    }
+
     fn is_like(&self, other: &Self) -> bool {
-        let claims = |path: &Self| path.context.latest.clone().map(|latest| latest.map(|clause| clause.claim.clone()));
-        self.state == other.state && claims(self) == claims(other)
+        let mut latest = self.context.latest.iter().zip(&other.context.latest);
+        self.state == other.state
+            && latest.all(|(own, other)| own.as_ref().map(|own| &own.claim) == other.as_ref().map(|other| &other.claim))
     }
 
     fn pieces(&self) -> Vec<Piece> {
@@ -118,60 +126,90 @@ struct Search<'a> {
     own_id: &'a str,
     /// Whether words may stay unread.
     with_unread: bool,
+    /// Whether the sentence has the words of a priority.
+    has_priority: bool,
+}
+
+/// Which readings one pass of the search follows.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// Those with no vague noun.
+    Strict,
+    /// Those that can end at this cost or less.
+    Within(Cost),
+    All,
 }
 
 /// The cheapest cover of a sentence with no word unread. `context` is what earlier sentences left, and receives what this
 /// one leaves.
 pub(crate) fn whole(parser: &Parser, own_id: &str, context: &mut Context) -> Option<Vec<Piece>> {
-    Search { parser, own_id, with_unread: false }.pieces(context)
+    Search::new(parser, own_id, false).pieces(context)
 }
 
 /// The cheapest cover of a sentence that cannot be read whole.
 pub(crate) fn partial(parser: &Parser, own_id: &str, context: &mut Context) -> Vec<Piece> {
-    Search { parser, own_id, with_unread: true }.pieces(context).unwrap_or_else(|| {
+    Search::new(parser, own_id, true).pieces(context).unwrap_or_else(|| {
         *context = Context::default();
         vec![Piece { part: Part::UnreadResponse, tokens: 0..parser.tokens.len() }]
     })
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(parser: &'a Parser<'a>, own_id: &'a str, with_unread: bool) -> Self {
+        let has_priority = (0..parser.tokens.len()).any(|at| parser.tokens.phrase(at, Class::Priority).is_some());
+        Self { parser, own_id, with_unread, has_priority }
+    }
+
     fn pieces(&self, context: &mut Context) -> Option<Vec<Piece>> {
         let start = Path { state: State::default(), cost: 0, context: Rc::new(context.clone()), trail: None };
-        let best = (self.parser.tokens.len() <= MAX_TOKENS).then(|| self.run(start))??;
+        let best = (self.parser.tokens.len() <= MAX_TOKENS).then(|| self.best(&start))??;
         *context = (*best.context).clone();
         Some(best.pieces())
     }
 
-    fn run(&self, start: Path) -> Option<Path> {
+    /// Most of the work goes to vague nouns, which seldom win. So a reading without them is sought first, and then
+    /// they are tried only where they could still beat it.
+    fn best(&self, start: &Path) -> Option<Path> {
+        let strict = (!self.with_unread).then(|| self.run(start, Reach::Strict)).flatten();
+        let bounded = strict.and_then(|path| match path.whole_cost() {
+            ..LEAST_VAGUE => Some(path),
+            most => self.run(start, Reach::Within(most)).filter(|path| path.whole_cost() <= most),
+        });
+        bounded.or_else(|| self.run(start, Reach::All))
+    }
+
+    fn run(&self, start: &Path, reach: Reach) -> Option<Path> {
         let length = self.parser.tokens.len();
+        let most = if let Reach::Within(most) = reach { most } else { Cost::MAX };
         let mut waiting: Vec<Vec<Path>> = vec![Vec::new(); length + 1];
-        waiting[0].push(start);
+        waiting[0].push(start.clone());
+        let (mut kept, mut next) = (Vec::<Path>::new(), Vec::new());
         for at in 0..length {
             // A piece of no words, such as the marker that a gerund implies, adds to this very position.
             while !waiting[at].is_empty() {
-                let mut paths = std::mem::take(&mut waiting[at]);
-                paths.sort_by_key(|path| path.cost);
-                let mut kept: Vec<Path> = Vec::new();
-                for path in paths {
-                    if kept.len() < BEAM && !kept.iter().any(|other| other.is_like(&path)) {
+                waiting[at].sort_by_key(|path| path.cost);
+                for path in waiting[at].drain(..) {
+                    if kept.len() < BEAM && path.cost <= most && !kept.iter().any(|other| other.is_like(&path)) {
                         kept.push(path);
                     }
                 }
-                for path in &kept {
-                    let mut next = Vec::new();
-                    self.glue(path, at, &mut next);
-                    self.conditions(path, at, &mut next);
-                    self.responses(path, at, &mut next);
+                for path in kept.drain(..) {
+                    self.parser.is_strict.set(matches!(reach, Reach::Strict) || path.cost + LEAST_VAGUE > most);
+                    self.glue(&path, at, &mut next);
+                    self.conditions(&path, at, &mut next);
+                    self.responses(&path, at, &mut next);
                     if self.with_unread {
-                        self.unread(path, at, &mut next);
+                        self.unread(&path, at, &mut next);
                     }
-                    for path in next {
-                        let end = path.end();
-                        waiting.get_mut(end).into_iter().for_each(|paths| paths.push(path.clone()));
+                    for path in next.drain(..) {
+                        if let Some(paths) = waiting.get_mut(path.end()) {
+                            paths.push(path);
+                        }
                     }
                 }
             }
         }
+        self.parser.is_strict.set(false);
         let is_whole = |path: &Path| {
             let dangles = matches!(
                 path.state.last,
@@ -179,7 +217,7 @@ impl Search<'_> {
             );
             path.state.has_main && path.state.depth == 0 && !dangles
         };
-        waiting.pop()?.into_iter().filter(is_whole).min_by_key(|path| path.cost + path.open_list_cost())
+        waiting.pop()?.into_iter().filter(is_whole).min_by_key(Path::whole_cost)
     }
 
     /// The joint at a position, in each of its lengths.
@@ -193,7 +231,7 @@ impl Search<'_> {
             found.extend((tokens.word(at) == ":").then_some((Joint { has_comma, link: Link::Then }, after)));
             found.extend((tokens.word(at) == ";").then_some((Joint { has_comma, link: Link::None }, after)));
         }
-        for (class, link) in [("and", Link::And), ("or", Link::Or), ("then", Link::Then), ("causes", Link::Then)] {
+        for (class, link) in [(Class::And, Link::And), (Class::Or, Link::Or), (Class::Then, Link::Then), (Class::Causes, Link::Then)] {
             found.extend(
                 tokens.phrases(after, class).map(|end| (Joint { has_comma, link }, tokens.skip_any(end, &[","]))),
             );
@@ -232,31 +270,31 @@ impl Search<'_> {
             }
         }
         // Who receives what is sent is the database's business: "send the request to the gateway".
-        let is_sent = path.context.latest.iter().flatten().any(|clause| clause.verb.is_sending());
-        let links: &[&str] = if is_sent { &["by", "from", "to"] } else { &["by", "from"] };
-        let by_doer = tokens.any_of(at, links).into_iter().flat_map(|start| self.parser.agents(start));
+        let is_sent = |_: &usize| path.context.latest.iter().flatten().any(|clause| clause.verb.is_sending());
+        let link = tokens.any_of(at, &["by", "from"]).or(tokens.any_of(at, &["to"]).filter(is_sent));
+        let by_doer = link.into_iter().flat_map(|start| self.parser.agents(start)).copied();
         let is_verbless =
             path.context.latest[Role::Condition as usize].as_ref().is_some_and(|clause| clause.verb.lacks_verb());
         let occurs = tokens
             .any_of(at, &["occurs", "happens"])
-            .or(tokens.phrase(at, "is there").filter(|_| is_verbless))
+            .or(tokens.phrase(at, Class::IsThere).filter(|_| is_verbless))
             .filter(|_| is_after_condition);
         let fillers =
-            tokens.phrases(at, "adverb").chain(tokens.phrase(at, "priority.lead")).chain(by_doer).chain(occurs);
+            tokens.phrases(at, Class::Adverb).chain(tokens.phrase(at, Class::PriorityLead)).chain(by_doer).chain(occurs);
         next.extend(fillers.map(|end| path.then(Part::Filler, end, 3, |now| now.after_time = state.after_time)));
-        next.extend(tokens.phrase(at, "always").map(|end| path.then(Part::Always, end, 1, |_| {})));
-        if let Some(start) = tokens.phrase(at, "regardless") {
+        next.extend(tokens.phrase(at, Class::Always).map(|end| path.then(Part::Always, end, 1, |_| {})));
+        if let Some(start) = tokens.phrase(at, Class::Regardless) {
             let end = (start..tokens.len()).find(|&at| {
                 [",", ";"].contains(&tokens.word(at))
                     || self.is_strong_marker(at)
-                    || tokens.phrase(at, "time.within").is_some_and(|end| self.parser.quantity(end).is_some())
+                    || tokens.phrase(at, Class::TimeWithin).is_some_and(|end| self.parser.quantity(end).is_some())
             });
             let end = end.unwrap_or(tokens.len());
             next.extend(
                 (!crate::segment::has_modal(&tokens[at..end])).then(|| path.then(Part::Always, end, 2, |_| {})),
             );
         }
-        if let Some(start) = tokens.phrase(at, "purpose") {
+        if let Some(start) = tokens.phrase(at, Class::Purpose) {
             let end = (start..tokens.len())
                 .find(|&at| [",", ";"].contains(&tokens.word(at)) || self.is_strong_marker(at))
                 .unwrap_or(tokens.len());
@@ -280,20 +318,20 @@ impl Search<'_> {
         if !is_main_due {
             return;
         }
-        next.extend(tokens.phrases(at, "otherwise").map(|end| open(Part::Otherwise, end, 0)));
+        next.extend(tokens.phrases(at, Class::Otherwise).map(|end| open(Part::Otherwise, end, 0)));
         if path.state.last == Last::Response {
-            let closers = [("otherwise", Part::Otherwise), ("this case", Part::Filler)].into_iter();
+            let closers = [(Class::Otherwise, Part::Otherwise), (Class::ThisCase, Part::Filler)].into_iter();
             next.extend(
                 closers.filter_map(|(class, part)| Some(path.then(part, tokens.phrase(at, class)?, 1, |_| {}))),
             );
         }
-        for end in tokens.phrases(at, "that is").map(|end| tokens.skip_any(end, &[","])) {
+        for end in tokens.phrases(at, Class::ThatIs).map(|end| tokens.skip_any(end, &[","])) {
             next.push(open(if at == 0 { Part::ThisCase } else { Part::Means }, end, 1));
         }
-        next.extend(tokens.phrase(at, "afterwards").map(|end| open(Part::Afterwards, end, 1)));
+        next.extend(tokens.phrase(at, Class::Afterwards).map(|end| open(Part::Afterwards, end, 1)));
         let is_then = tokens.word(at) == "then" && at > 0;
-        next.extend(tokens.phrase(at, "this case").filter(|_| !is_then).map(|end| open(Part::ThisCase, end, 1)));
-        for start in tokens.phrases(at, "other values") {
+        next.extend(tokens.phrase(at, Class::ThisCase).filter(|_| !is_then).map(|end| open(Part::ThisCase, end, 1)));
+        for start in tokens.phrases(at, Class::OtherValues) {
             next.push(open(Part::OtherValues(None), start, 2));
             for named in self.parser.signals_at(start).into_iter().filter(|named| named.value.len() == 1) {
                 next.push(open(Part::OtherValues(Some(named.value[0])), named.end, named.cost));

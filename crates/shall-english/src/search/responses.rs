@@ -5,6 +5,7 @@ use std::rc::Rc;
 use shall_core::rule::{Party, Response};
 
 use super::{Joint, Last, Link, Marker, Part, Path, Search, State};
+use crate::class::Class;
 use crate::clause::{Claim, Clause, Parse, ends_noun};
 use crate::lexicon::Role;
 use crate::token::Tokens;
@@ -50,7 +51,7 @@ impl Search<'_> {
             }
         }
         if let Some((quantity, end)) =
-            tokens.phrase(at, "hysteresis").and_then(|start| Some((self.parser.quantity(start)?, start + 1)))
+            tokens.phrase(at, Class::Hysteresis).and_then(|start| Some((self.parser.quantity(start)?, start + 1)))
         {
             next.extend((state.last != Last::Marker).then(|| path.then(Part::Hysteresis(quantity), end, 0, |_| {})));
         }
@@ -99,7 +100,7 @@ impl Search<'_> {
         let (tokens, state) = (self.parser.tokens, path.state);
         let (at, mut clause) = (path.end(), parse.value);
         let has_own_modal = crate::segment::has_modal(&tokens[at..parse.end])
-            || tokens[at..parse.end].iter().any(|token| token.is("modal.permissive"));
+            || tokens[at..parse.end].iter().any(|token| token.is(Class::ModalPermissive));
         let latest = path.context.latest[Role::Response as usize].as_ref().filter(|_| state.has_main);
         if let Last::Joint(joint, false) = state.last {
             // What follows unread words with no verb of its own may be a part of what they say.
@@ -160,7 +161,7 @@ impl Search<'_> {
     fn special_mains(&self, path: &Path, at: usize, cost: Cost, next: &mut Vec<Path>) {
         let tokens = self.parser.tokens;
         let main = |part: Part, end: usize, extra: Cost| path.then(part, end, cost + extra, State::read_main);
-        for (class, excludes) in [("exception", true), ("restriction", false)] {
+        for (class, excludes) in [(Class::Exception, true), (Class::Restriction, false)] {
             next.extend(
                 tokens
                     .phrases(at, class)
@@ -168,29 +169,29 @@ impl Search<'_> {
                     .map(|end| main(Part::Restriction { excludes }, end, 0)),
             );
         }
-        for winner in self.sides(at) {
-            for loser in tokens.phrase(winner.end, "priority").into_iter().flat_map(|start| self.sides(start)) {
+        for winner in if self.has_priority { self.sides(at) } else { Vec::new() } {
+            for loser in tokens.phrase(winner.end, Class::Priority).into_iter().flat_map(|start| self.sides(start)) {
                 next.push(main(Part::Priority(winner.value.clone(), loser.value), loser.end, winner.cost + loser.cost));
             }
         }
         // The subject of these needs no meaning of its own.
         let Some(verb) =
-            (at + 1..tokens.len()).find(|&at| ends_noun(tokens, at) || tokens.phrase(at, "means").is_some())
+            (at + 1..tokens.len()).find(|&at| ends_noun(tokens, at) || tokens.phrase(at, Class::Means).is_some())
         else {
             return;
         };
-        let after_be = tokens.phrase(tokens.skip(verb, "modal"), "be");
+        let after_be = tokens.phrase(tokens.skip(verb, Class::Modal), Class::Be);
         next.extend(
             after_be
-                .and_then(|start| tokens.phrase(tokens.skip_any(start, &["left"]), "unspecified"))
+                .and_then(|start| tokens.phrase(tokens.skip_any(start, &["left"]), Class::Unspecified))
                 .map(|end| main(Part::Unspecified, end, 0)),
         );
         if let (Some(start), [.., last]) = (after_be, &tokens[at..verb])
-            && ["ratio", "frequency", "rate", "cycle"].contains(&last.lower.as_str())
+            && ["ratio", "frequency", "rate", "cycle"].contains(&last.lower)
             && tokens[at..verb - 1].iter().all(|token| {
-                token.is("determiner")
+                token.is(Class::Determiner)
                     || ["pulse", "flashing", "flash", "blink", "blinking", "duty", "on", "off"]
-                        .contains(&token.lower.as_str())
+                        .contains(&token.lower)
             })
         {
             next.extend(
@@ -199,7 +200,7 @@ impl Search<'_> {
                     .map(|flashing| main(Part::Flashing(flashing.value), flashing.end, 0)),
             );
         }
-        if let Some((end, clause)) = tokens.phrase(verb, "means").zip(self.parser.defined_state(at..verb)) {
+        if let Some((end, clause)) = tokens.phrase(verb, Class::Means).zip(self.parser.defined_state(at..verb)) {
             let responses = clause.claim.responses(self.parser.lexicon.signals).unwrap_or_default();
             let defined = main(Part::Response(responses, Rc::new(clause)), verb, 0);
             next.push(defined.then(Part::Marker(Marker::If), end, 0, |state| state.begin_condition(Marker::If, false)));
@@ -213,7 +214,7 @@ impl Search<'_> {
         let mut found: Vec<_> = self.parties(at).into_iter().map(|party| party.map(|party| vec![party])).collect();
         let mut list = found.iter().find(|side| side.value.iter().all(is_requirement)).cloned();
         while let Some(side) = list.take() {
-            let next = tokens.skip(tokens.skip_any(side.end, &[","]), "and");
+            let next = tokens.skip(tokens.skip_any(side.end, &[","]), Class::And);
             let more = self.parties(next).into_iter().find(|party| next > side.end && is_requirement(&party.value));
             list = more.map(|party| party.map(|party| [side.value, vec![party]].concat()));
             found.extend(list.clone());
@@ -225,17 +226,14 @@ impl Search<'_> {
     fn parties(&self, at: usize) -> Vec<Parse<Party>> {
         let (tokens, lexicon) = (self.parser.tokens, self.parser.lexicon);
         let mut found = Vec::new();
-        if !(0..tokens.len()).any(|at| tokens.phrase(at, "priority").is_some()) {
-            return found;
-        }
         let requirement =
             |id: &str, end| lexicon.ids.contains(id).then(|| Parse::new(Party::Requirement(id.to_owned()), end, 0));
-        let start = tokens.skip(tokens.skip(at, "reference"), "reference");
+        let start = tokens.skip(tokens.skip(at, Class::Reference), Class::Reference);
         found.extend(tokens.get(start).and_then(|token| requirement(&token.text, start + 1)));
         if tokens.word(at) == "this" {
             found.extend(requirement(
                 self.own_id,
-                tokens.skip_any(tokens.skip(at + 1, "reference"), &["rule", "function", "behaviour", "behavior"]),
+                tokens.skip_any(tokens.skip(at + 1, Class::Reference), &["rule", "function", "behaviour", "behavior"]),
             ));
         }
         let run = (at..tokens.len()).take_while(|&at| !ends_noun(tokens, at)).take(6);

@@ -1,6 +1,7 @@
 //! Pieces for words that were not understood. They end where a clause plausibly ends.
 
 use super::{Last, Link, Marker, Part, Path, Search, State};
+use crate::class::Class;
 use crate::lexicon::Role;
 use crate::segment::has_modal;
 use crate::token::{Token, Tokens};
@@ -14,9 +15,9 @@ const FRAGMENT: Cost = 70;
 /// Whether the words plausibly hold a verb.
 fn has_verb(tokens: &[Token]) -> bool {
     tokens.iter().enumerate().any(|(index, token)| {
-        let is_auxiliary = ["be", "have", "do", "modal", "modal.permissive"].iter().any(|class| token.is(class))
+        let is_auxiliary = [Class::Be, Class::Have, Class::Do, Class::Modal, Class::ModalPermissive].iter().any(|&class| token.is(class))
             || shall_core::Comparer::parse(&token.lower).is_some();
-        let after_article = index > 0 && (tokens[index - 1].is("determiner") || tokens[index - 1].is("preposition"));
+        let after_article = index > 0 && (tokens[index - 1].is(Class::Determiner) || tokens[index - 1].is(Class::Preposition));
         let leads = index == 0
             && tokens.len() > 1
             && VOCABULARY.verb(&token.lower).iter().any(|form| form.inflection != Inflection::Noun);
@@ -42,7 +43,7 @@ impl Search<'_> {
                 && self.parser.times(end).is_empty();
             let is_final = end == tokens.len()
                 || is_marker
-                || tokens.phrase(end, "otherwise").or(tokens.phrase(end, "that is")).is_some()
+                || tokens.phrase(end, Class::Otherwise).or(tokens.phrase(end, Class::ThatIs)).is_some()
                 || tokens.word(end) == "then"
                 || (depth == 0 && tokens.word(end) == ")");
             let is_joint =
@@ -53,9 +54,9 @@ impl Search<'_> {
             if depth <= 0 && (is_final || is_joint) {
                 ends.push((end, 0));
             } else if depth == 0
-                && (tokens[end].is("determiner") || tokens[end].text.starts_with(char::is_uppercase))
-                && !tokens[end - 1].is("preposition")
-                && !tokens[end - 1].is("determiner")
+                && (tokens[end].is(Class::Determiner) || tokens[end].text.starts_with(char::is_uppercase))
+                && !tokens[end - 1].is(Class::Preposition)
+                && !tokens[end - 1].is(Class::Determiner)
             {
                 ends.push((end, 4));
             }
@@ -71,13 +72,13 @@ impl Search<'_> {
         let (tokens, state) = (self.parser.tokens, path.state);
         // "before", "because" and their like open a clause that no rule can hold.
         let is_unreadable =
-            tokens.phrase(at, "marker.unreadable").is_some() && state.last != Last::Marker && state.depth == 0;
+            tokens.phrase(at, Class::MarkerUnreadable).is_some() && state.last != Last::Marker && state.depth == 0;
         let marked = is_unreadable
             .then(|| path.then(Part::Marker(Marker::If), at, 0, |state| state.begin_condition(Marker::If, false)));
         let is_inside = self.is_strong_marker(at) && state.last != Last::Marker;
         if !self.joints(at).is_empty()
             || tokens.word(at) == ")"
-            || tokens.phrase(at, "that is").is_some()
+            || tokens.phrase(at, Class::ThatIs).is_some()
             || (is_inside && !is_unreadable)
         {
             return;
@@ -98,23 +99,23 @@ impl Search<'_> {
             if marked.is_some() || cut > 0 {
                 continue;
             }
-            let opens_with_phrase = words[0].is("preposition") || words[0].is("marker.noun.while");
+            let opens_with_phrase = words[0].is(Class::Preposition) || words[0].is(Class::MarkerNounWhile);
             // A clause with no "shall" that comes before one with it, or before "then", is more likely its condition.
             let is_early = !is_demand
                 && !state.has_main
                 && (has_modal(&tokens[end..]) || tokens.word(tokens.skip_any(end, &[","])) == "then");
-            let lacks_subject = words[0].is("be")
-                || words[0].is("modal")
+            let lacks_subject = words[0].is(Class::Be)
+                || words[0].is(Class::Modal)
                 || VOCABULARY.verb(&words[0].lower).iter().any(|form| form.inflection == Inflection::Third);
             let is_cut_off =
                 (state.last == Last::Condition || (at == 0 && words[0].lower == "should")) && lacks_subject;
-            let main = if state.is_cause && is_cut_off && !words[0].is("be") {
+            let main = if state.is_cause && is_cut_off && !words[0].is(Class::Be) {
                 Some(0)
             } else {
                 state.main_cost().filter(|_| !is_cut_off)
             };
             if let Some(main) = main.filter(|_| is_clause && !opens_with_phrase && !is_early) {
-                let is_negated = (at..end).any(|at| tokens.phrase(at, "negation").is_some());
+                let is_negated = (at..end).any(|at| tokens.phrase(at, Class::Negation).is_some());
                 let read = |state: &mut State| {
                     state.read_main();
                     (state.has_modal, state.after_unread) = (state.has_modal || is_demand, Some(is_negated));

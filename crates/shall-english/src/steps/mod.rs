@@ -13,6 +13,7 @@ use shall_core::timeline::{Action, Call, Mention};
 pub use self::names::names_in_step;
 use self::search::{Link, Piece, Search};
 use self::tokens::{quoted, step_tokens};
+use crate::class::Class;
 use crate::clause::Parser;
 use crate::lexicon::Lexicon;
 use crate::token::{Token, Tokens};
@@ -83,7 +84,7 @@ impl<'a> StepReader<'a> {
     fn look(&self, text: &str) -> Option<String> {
         let tokens = step_tokens(text).into_iter().next()?;
         let parser = Parser::new(&tokens, self.lexicon);
-        let mut named = tokens.phrases(0, "step.look").flat_map(|start| parser.signals_at(start));
+        let mut named = tokens.phrases(0, Class::StepLook).flat_map(|start| parser.signals_at(start));
         let whole = named.find(|named| named.end == tokens.len() && named.value.len() == 1)?;
         Some(self.lexicon.signals.name(whole.value[0]))
     }
@@ -118,7 +119,7 @@ fn table_heading(parser: &Parser, mut voice: Voice) -> Option<(Vec<Piece>, Voice
         if let Some(time) = parser.times(at).into_iter().max_by_key(|time| time.end) {
             pieces.push(Piece::Time(time.value));
             at = time.end;
-        } else if let Some(end) = tokens.phrase(at, "step.check") {
+        } else if let Some(end) = tokens.phrase(at, Class::StepCheck) {
             (voice, at) = (Voice::Then, end);
         } else {
             // Under "Then", these may be the tester's deeds as well as the system's.
@@ -126,7 +127,7 @@ fn table_heading(parser: &Parser, mut voice: Voice) -> Option<(Vec<Piece>, Voice
             if is_deed && voice == Voice::Then {
                 return None;
             }
-            at = tokens.phrase(at, "step.person").or(tokens.phrase(at, "step.table")).or(tokens.any_of(at, &[","]))?;
+            at = tokens.phrase(at, Class::StepPerson).or(tokens.phrase(at, Class::StepTable)).or(tokens.any_of(at, &[","]))?;
         }
     }
     Some((pieces, voice))

@@ -4,26 +4,27 @@ use shall_core::Comparer;
 use shall_core::timeline::{Call, Mention, Written};
 
 use super::tokens::step_tokens;
+use crate::class::Class;
 use crate::clause::Parser;
 use crate::lexicon::Lexicon;
 use crate::token::{Token, Tokens};
 use crate::vocabulary::{VOCABULARY, VerbKind};
 
-const COMPARISONS: [&str; 7] = [
-    "compare.greater",
-    "compare.less",
-    "compare.at least",
-    "compare.at most",
-    "compare.equal",
-    "compare.not equal",
-    "range",
+const COMPARISONS: [Class; 7] = [
+    Class::CompareGreater,
+    Class::CompareLess,
+    Class::CompareAtLeast,
+    Class::CompareAtMost,
+    Class::CompareEqual,
+    Class::CompareNotEqual,
+    Class::Range,
 ];
 
 /// Whether a word can stand between a signal and its value.
 fn is_link(token: &Token) -> bool {
     let links = |kind| matches!(kind, VerbKind::Set | VerbKind::Change | VerbKind::Remain | VerbKind::Equal);
-    let is_small = ["modal", "be", "negation"].iter().any(|class| token.is(class))
-        || ["to", "from", ":", ":=", "other", "than"].contains(&token.lower.as_str())
+    let is_small = [Class::Modal, Class::Be, Class::Negation].iter().any(|&class| token.is(class))
+        || ["to", "from", ":", ":=", "other", "than"].contains(&token.lower)
         || Comparer::parse(&token.lower).is_some();
     !token.quoted
         && token.text == token.lower
@@ -36,8 +37,8 @@ fn is_marked(token: &Token) -> bool {
 
 /// The label that a token is written like, as a step script would have it.
 fn label(token: &Token) -> Option<Written> {
-    let text = token.raw.map_or_else(|| token.text.clone(), |raw| format!("{} ({raw})", token.text));
-    (is_marked(token) || token.raw.is_some() || ["true", "false"].contains(&token.lower.as_str()))
+    let text = token.raw.map_or_else(|| token.text.to_owned(), |raw| format!("{} ({raw})", token.text));
+    (is_marked(token) || token.raw.is_some() || ["true", "false"].contains(&token.lower))
         .then_some(Written::Compare(Comparer::Equal, text))
 }
 
@@ -61,28 +62,28 @@ fn names(tokens: &[Token], lexicon: &Lexicon, is_eager: bool) -> Vec<Mention> {
         let before = at.checked_sub(1).map(|before| &tokens[before]);
         let linked = at + 1 + tokens[at + 1..].iter().take_while(|next| is_link(next)).count();
         let after =
-            COMPARISONS.iter().filter_map(|class| tokens.phrase(linked, class)).max().filter(|_| linked > at + 1);
+            COMPARISONS.iter().filter_map(|&class| tokens.phrase(linked, class)).max().filter(|_| linked > at + 1);
         let after = after.unwrap_or(linked);
         let value = tokens.get(after).filter(|_| after > at + 1);
         let is_object = before.is_some_and(|verb| !VOCABULARY.verb(&verb.lower).is_empty())
-            || tokens.phrases(at.saturating_sub(1), "step.look").any(|end| end == at);
+            || tokens.phrases(at.saturating_sub(1), Class::StepLook).any(|end| end == at);
         let has_value = value.is_some_and(|value| {
             is_marked(value)
                 || value.quantity.is_some()
-                || ["on", "off", "true", "false", "-"].contains(&value.lower.as_str())
+                || ["on", "off", "true", "false", "-"].contains(&value.lower)
         });
         let begins_phrase = before.is_none_or(|before| {
             !before.is_word()
                 || is_object
-                || ["determiner", "and", "or", "generic"].iter().any(|class| before.is(class))
+                || [Class::Determiner, Class::And, Class::Or, Class::Generic].iter().any(|&class| before.is(class))
                 || ["that", "then", "until", "if", "expect", "confirm", "assert", "ensure"]
-                    .contains(&before.lower.as_str())
+                    .contains(&before.lower)
         });
         let is_grammar = Comparer::parse(tokens.word(at + 1)).is_none()
             && token.text != "A"
-            && ["determiner", "pronoun", "step.wait", "step.timeout", "step.person"]
+            && [Class::Determiner, Class::Pronoun, Class::StepWait, Class::StepTimeout, Class::StepPerson]
                 .iter()
-                .any(|class| token.is(class));
+                .any(|&class| token.is(class));
         let is_spelt_so = token.is_identifier() && !token.text.contains([' ', '-']);
         let is_name = !is_grammar
             && ((is_spelt_so && (value.is_some() || is_object))
@@ -90,7 +91,7 @@ fn names(tokens: &[Token], lexicon: &Lexicon, is_eager: bool) -> Vec<Mention> {
         let learnt = match lexicon.signals.find(&token.text) {
             shall_core::Lookup::Found(id) => lexicon.signals[id].learnt,
             // "the message Chassis is stopped" names no signal.
-            _ if before.is_some_and(|before| before.is("step.message")) => false,
+            _ if before.is_some_and(|before| before.is(Class::StepMessage)) => false,
             _ if is_eager => {
                 is_name && lexicon.term(&token.words).is_none() && lexicon.constant(&token.words).is_none()
             }
@@ -103,7 +104,7 @@ fn names(tokens: &[Token], lexicon: &Lexicon, is_eager: bool) -> Vec<Mention> {
         let is_label =
             |value: &&Token| lexicon.exactly(&value.text).is_empty() && lexicon.constant(&value.words).is_none();
         let written = value.filter(is_label).and_then(label).unwrap_or(Written::Unknown);
-        found.push(Mention { signal: token.text.clone(), message: None, value: written, line: 0 });
+        found.push(Mention { signal: token.text.to_owned(), message: None, value: written, line: 0 });
         at = after + usize::from(value.is_some());
     }
     found

@@ -6,6 +6,7 @@ use shall_core::rule::{Condition, Expr, Source};
 use shall_core::{Direction, Duration};
 
 use super::Voice;
+use crate::class::Class;
 use crate::clause::{Claim, Clause, Context, Parse, Parser, Time};
 use crate::lexicon::Role;
 use crate::token::{BULLET, Tokens};
@@ -138,33 +139,33 @@ impl Search<'_> {
         let tokens = self.parser.tokens;
         let signs = [(",", Link::Comma), (BULLET, Link::Comma), (";", Link::Then), (".", Link::Then)];
         let signs = signs.into_iter().filter_map(|(sign, link)| Some((tokens.any_of(at, &[sign])?, link)));
-        let words = [("and", Link::And), ("or", Link::Or), ("afterwards", Link::Then)].into_iter();
+        let words = [(Class::And, Link::And), (Class::Or, Link::Or), (Class::Afterwards, Link::Then)].into_iter();
         let words = words.filter_map(|(class, link)| Some((tokens.phrase(at, class)?, link)));
         let then = tokens.any_of(at, &["then"]).map(|end| (end, Link::Then));
         let colon = tokens.any_of(at, &[":"]).filter(|_| path.is_open).map(|end| (end, Link::Comma));
         next.extend(signs.chain(words).chain(then).chain(colon).map(|(end, link)| (end, self.joined(path, link, 0))));
-        let timeout = tokens.phrases(at, "step.timeout").filter_map(|start| self.parser.duration(start));
+        let timeout = tokens.phrases(at, Class::StepTimeout).filter_map(|start| self.parser.duration(start));
         let timeout = timeout.map(|(time, end)| Parse::new(Time::Within(time), end, 0));
-        for time in self.parser.times(at).into_iter().chain(timeout) {
+        for time in self.parser.times(at).iter().cloned().chain(timeout) {
             next.push((time.end, path.with([Piece::Time(time.value)], time.cost, path.is_open)));
         }
-        let by_person = tokens.any_of(at, &["by"]).into_iter().flat_map(|start| tokens.phrases(start, "step.person"));
-        next.extend(tokens.phrases(at, "adverb").chain(by_person).map(|end| (end, path.with([], 3, path.is_open))));
+        let by_person = tokens.any_of(at, &["by"]).into_iter().flat_map(|start| tokens.phrases(start, Class::StepPerson));
+        next.extend(tokens.phrases(at, Class::Adverb).chain(by_person).map(|end| (end, path.with([], 3, path.is_open))));
     }
 
     /// Everything that can begin a step or follow a joint.
     fn openers(&self, path: &Path, at: usize, next: &mut Next) {
         let tokens = self.parser.tokens;
-        next.extend(tokens.phrases(at, "step.ensure").map(|end| (end, path.with([], 1, true))));
+        next.extend(tokens.phrases(at, Class::StepEnsure).map(|end| (end, path.with([], 1, true))));
         let mut has_doer = false;
-        for start in tokens.phrases(at, "step.person").chain([at]) {
-            next.extend(tokens.phrases(start, "step.check").map(|end| (end, path.with([], 0, true).checking())));
+        for start in tokens.phrases(at, Class::StepPerson).chain([at]) {
+            next.extend(tokens.phrases(start, Class::StepCheck).map(|end| (end, path.with([], 0, true).checking())));
             let until = |time: Option<Duration>| {
                 path.with([Piece::Until].into_iter().chain(time.map(Time::Within).map(Piece::Time)), 0, true).checking()
             };
-            next.extend(tokens.phrases(start, "step.until").map(|end| (end, until(None))));
-            for (time, end) in tokens.phrases(start, "step.timeout.wait").filter_map(|end| self.parser.duration(end)) {
-                next.extend(tokens.phrase(end, "step.timeout.until").map(|end| (end, until(Some(time)))));
+            next.extend(tokens.phrases(start, Class::StepUntil).map(|end| (end, until(None))));
+            for (time, end) in tokens.phrases(start, Class::StepTimeoutWait).filter_map(|end| self.parser.duration(end)) {
+                next.extend(tokens.phrase(end, Class::StepTimeoutUntil).map(|end| (end, until(Some(time)))));
             }
             // In the result "the lamp is on, delay 1 s", the time is no wait after the check.
             let may_wait = self.voice != Voice::Then
@@ -193,7 +194,7 @@ impl Search<'_> {
         for &(role, cost) in roles.iter().filter(|_| !has_doer) {
             let clauses = self.parser.clauses(at, role, &path.context, true).into_iter();
             // An order with a noun is one of the deeds above.
-            let has_pronoun = path.voice != Voice::Then && tokens.phrase(at + 1, "pronoun").is_some();
+            let has_pronoun = path.voice != Voice::Then && tokens.phrase(at + 1, Class::Pronoun).is_some();
             let borrows = |clause: &Clause| has_pronoun || clause.shares_verb || clause.elided;
             let is_order = |clause: &Clause| clause.verb.is_imperative() && !clause.verb.is_modal && !borrows(clause);
             for clause in clauses.filter(|clause| !is_order(&clause.value)) {
@@ -206,10 +207,10 @@ impl Search<'_> {
     /// "wait 1 s", "200 ms pass".
     fn waits(&self, at: usize) -> Vec<(Duration, usize)> {
         let tokens = self.parser.tokens;
-        let led = tokens.phrases(at, "step.wait").filter_map(|start| self.parser.duration(start));
-        let led = led.map(|(time, end)| (time, tokens.skip(end, "step.passes")));
-        let bare = self.parser.duration(tokens.skip(at, "step.more"));
-        let trailed = bare.and_then(|(time, end)| Some((time, tokens.phrase(end, "step.passes")?)));
+        let led = tokens.phrases(at, Class::StepWait).filter_map(|start| self.parser.duration(start));
+        let led = led.map(|(time, end)| (time, tokens.skip(end, Class::StepPasses)));
+        let bare = self.parser.duration(tokens.skip(at, Class::StepMore));
+        let trailed = bare.and_then(|(time, end)| Some((time, tokens.phrase(end, Class::StepPasses)?)));
         // "1 s later" is a time of the clause after it.
         led.chain(trailed.filter(|(_, end)| tokens.word(end - 1) != "later")).collect()
     }
@@ -217,7 +218,7 @@ impl Search<'_> {
     /// "stop sending the message Chassis", "the message Chassis is sent again".
     fn interruptions(&self, at: usize, voice: Voice) -> Vec<(Condition, usize)> {
         let tokens = self.parser.tokens;
-        let kinds = [("step.stop", "step.stopped", true), ("step.start", "step.started", false)];
+        let kinds = [(Class::StepStop, Class::StepStopped, true), (Class::StepStart, Class::StepStarted, false)];
         let mut found = Vec::new();
         for (verb, passive, stops) in kinds.into_iter().filter(|_| voice != Voice::Then) {
             let action = |name| {
@@ -225,7 +226,7 @@ impl Search<'_> {
                 if stops { missing } else { missing.negated() }
             };
             for start in tokens.phrases(at, verb) {
-                let sent = tokens.phrase(start, "step.sending");
+                let sent = tokens.phrase(start, Class::StepSending);
                 let signals = sent.into_iter().flat_map(|start| self.parser.signals_at(start));
                 let signals = signals.filter_map(|named| match named.value[..] {
                     [signal] => Some((self.parser.lexicon.signals.name(signal), named.end)),
@@ -235,7 +236,7 @@ impl Search<'_> {
                 let named = if messages.is_empty() { signals.collect() } else { messages };
                 found.extend(named.into_iter().map(|(name, end)| (action(name), end)));
             }
-            for (name, end) in self.parser.messages(tokens.skip(at, "step.sending")) {
+            for (name, end) in self.parser.messages(tokens.skip(at, Class::StepSending)) {
                 found.extend(tokens.phrases(end, passive).map(|end| (action(name.clone()), end)));
             }
         }

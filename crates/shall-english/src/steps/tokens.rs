@@ -2,8 +2,8 @@
 
 use shall_core::Quantity;
 
-use crate::token::{BULLET, Token, Tokens, tokenize};
-use crate::word::split_words;
+use crate::class::Class;
+use crate::token::{BULLET, Spelling, Token, Tokens, tokenize};
 
 const QUOTES: [(char, char); 6] = [('"', '"'), ('“', '”'), ('„', '“'), ('‘', '’'), ('\'', '\''), ('`', '`')];
 
@@ -43,11 +43,11 @@ fn with_whole_quotations(text: &str) -> Vec<Token> {
         if Quantity::parse(&content).is_some() {
             plain(&mut tokens, at, &content);
         } else {
-            let (lower, words) = (content.to_lowercase(), split_words(&content));
+            let Spelling { text, lower, words, .. } = Spelling::of(&content);
             // As a gloss, it is a signal's exact name before it is anything else.
-            let gloss = Some(content.clone());
+            let gloss = Some(*text);
             tokens.push(Token {
-                text: content,
+                text,
                 gloss,
                 lower,
                 words,
@@ -74,14 +74,14 @@ fn without_brackets(tokens: &[Token]) -> Vec<Token> {
             |token: &Token| token.quantity.and_then(|time| time.unit).is_some_and(|unit| unit.dimension() == "time");
         match (kept.last_mut(), inner) {
             (Some(label), [raw])
-                if bare_number(raw).is_some() && label.is_word() && !label.is("be") && label.lower != "to" =>
+                if bare_number(raw).is_some() && label.is_word() && !label.is(Class::Be) && label.lower != "to" =>
             {
                 label.raw = bare_number(raw)
             }
             (Some(raw), [label]) if bare_number(raw).is_some() && label.is_word() && label.quantity.is_none() => {
                 *raw = Token { raw: bare_number(raw), ..label.clone() }
             }
-            (_, [first, .., last]) if first.is_word() && is_time(last) && inner.phrase(0, "tolerance").is_none() => {
+            (_, [first, .., last]) if first.is_word() && is_time(last) && inner.phrase(0, Class::Tolerance).is_none() => {
                 kept.extend_from_slice(inner)
             }
             _ => {
@@ -92,7 +92,7 @@ fn without_brackets(tokens: &[Token]) -> Vec<Token> {
         }
         at += inner.len() + 2;
     }
-    let end = kept.iter().rposition(|token| ![".", ";", "!"].contains(&token.lower.as_str()) || token.quoted);
+    let end = kept.iter().rposition(|token| ![".", ";", "!"].contains(&token.lower) || token.quoted);
     kept.truncate(end.map_or(0, |last| last + 1));
     kept.drain(..kept.iter().take_while(|token| token.lower == BULLET).count());
     kept
@@ -101,8 +101,8 @@ fn without_brackets(tokens: &[Token]) -> Vec<Token> {
 /// "expect the lamp to be on" with a finite verb in the place of the infinitive.
 fn with_finite_verbs(tokens: &[Token]) -> Option<Vec<Token>> {
     let is_infinitive = |at: usize| {
-        let ends_modal = |start| tokens.phrase(start, "modal") == Some(at + 1);
-        tokens.phrase(at, "step.infinitive").is_some() && !(at.saturating_sub(2)..at).any(ends_modal)
+        let ends_modal = |start| tokens.phrase(start, Class::Modal) == Some(at + 1);
+        tokens.phrase(at, Class::StepInfinitive).is_some() && !(at.saturating_sub(2)..at).any(ends_modal)
     };
     let finite = |(at, token): (usize, &Token)| match is_infinitive(at) {
         true => Token { span: token.span.clone(), ..Token::implied("shall", 0) },

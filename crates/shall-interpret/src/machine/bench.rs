@@ -1,10 +1,13 @@
 //! What a test does to the system: setting and reading signals, letting time pass, and steps that are not understood.
 
+use std::rc::Rc;
+
 use shall_core::timeline::{Action, Call, Mention, Written};
 use shall_core::{Comparer, Duration, Lookup, Num, Quantity, Signal, ValueSet};
 
 use super::Machine;
 use super::log::{Effect, Event, Meaning, Reading, Wait};
+use super::memo::Expansion;
 use super::value::{Arguments, Linear, Moment, Outside, Sort, Value};
 use crate::MAX_STEPS;
 use crate::ir::{ASSERTION, Name, Operator};
@@ -18,11 +21,20 @@ const MAX_CLOCK_ALTERNATIVES: usize = 4;
 impl<'a> Machine<'a> {
     pub(super) fn declared(&self, name: &str) -> Option<&'a Signal> {
         let signals = self.host.signals();
-        if let Lookup::Found(id) = signals.find(name) { Some(&signals[id]) } else { None }
+        self.memos.declared.get(name, || if let Lookup::Found(id) = signals.find(name) { Some(&signals[id]) } else { None })
+    }
+
+    /// Whether `[calls]` has a name, and whether it has an assignment to it.
+    pub(super) fn is_mapped(&self, name: &str) -> [bool; 2] {
+        self.memos.mapped.get(name, || [self.host.knows(name), self.host.knows(&format!("{name}="))])
     }
 
     /// The declared signal that a name in the code stands for, perhaps with a prefix as in `SIG_WashPump`.
     pub(super) fn signal_named(&self, name: &str) -> Option<Name> {
+        self.memos.signals.get(name, || self.find_signal(name))
+    }
+
+    fn find_signal(&self, name: &str) -> Option<Name> {
         let signals = self.host.signals();
         let bare = || name.split_once('_').filter(|(prefix, _)| ["sig", "signal"].contains(&&*prefix.to_lowercase()));
         // A signal list may declare a system variable without its namespace.
@@ -84,7 +96,7 @@ impl<'a> Machine<'a> {
         });
         self.run.readings.insert(key, var);
         let physical = Linear { terms: vec![(var, Num::ONE)], constant: Num::ZERO, sort: Sort::Real };
-        match self.declared(name).and_then(|signal| signal.scaling).filter(|_| is_raw) {
+        match is_raw.then(|| self.declared(name)?.scaling).flatten() {
             Some((factor, offset)) => {
                 Linear { constant: -offset, ..physical }.times(Num::ONE.over(factor).unwrap_or(Num::ONE)).value()
             }
@@ -106,8 +118,7 @@ impl<'a> Machine<'a> {
     pub(super) fn set(&mut self, name: &str, is_raw: bool, value: Value) {
         let signal = self.signal_named(name).unwrap_or_else(|| name.into());
         let value = if is_raw { self.physical(name, value) } else { value };
-        let value =
-            value.linear().filter(|_| matches!(value, Value::Linear(_))).map_or(value, |sum| self.settled(sum).value());
+        let value = if let Value::Linear(sum) = &value { self.settled((**sum).clone()).value() } else { value };
         match value.number().filter(|_| self.live == Guard::TRUE) {
             Some(number) => self.run.given.insert(signal.clone(), number),
             None => self.run.given.remove(&signal),
@@ -192,7 +203,7 @@ impl<'a> Machine<'a> {
     fn advance(&mut self, seconds: Value) {
         let now = self.clock_now();
         let mut later = self.operate(Operator::Add, now, seconds);
-        if later.vars().len() > MAX_CLOCK_TERMS {
+        if !matches!(later, Value::Number(..)) && later.vars().len() > MAX_CLOCK_TERMS {
             // Times that were read before can no longer be compared with those to come.
             later = Value::of(self.variable(Meaning::Length, ValueSet::all()), Sort::Real);
         }
@@ -245,7 +256,7 @@ impl<'a> Machine<'a> {
 
     /// Does what `[calls]` says for the first of these names that it has.
     pub(super) fn mapped(&mut self, names: &[&str], arguments: &Arguments) -> Option<Value> {
-        let name = names.iter().find(|name| self.host.knows(name))?;
+        let name = names.iter().find(|name| self.is_mapped(name)[0])?;
         // The steps differ where an argument does.
         if let Some(index) = arguments.iter().position(|(_, value)| matches!(value, Value::Choice(_))) {
             return Some(self.each(arguments[index].1.clone(), |machine, value| {
@@ -254,14 +265,15 @@ impl<'a> Machine<'a> {
                 machine.mapped(names, &arguments).unwrap_or_else(|| machine.opaque(name, &arguments))
             }));
         }
-        let (actions, read) = self.host.expand(&self.described(name, arguments))?;
+        let expansion = self.expansion(name, arguments)?;
+        let (actions, read) = &*expansion;
         // A reading that is handed to a check is checked as it was read, not read again.
         let readings: Vec<_> =
             arguments.iter().map(|(_, value)| value).filter(|value| matches!(value, Value::Linear(_))).collect();
-        for action in &actions {
+        for action in actions {
             self.perform(action, &readings);
         }
-        let value = read.map(|signal| self.read(&signal, false, None));
+        let value = read.as_ref().map(|signal| self.read(signal, false, None));
         if let (Some(value), Some((_, Value::Pointer(place)))) = (&value, arguments.last()) {
             self.store(place, value.clone());
             return Some(self.unknown(&[]));
@@ -271,6 +283,20 @@ impl<'a> Machine<'a> {
             let result = self.outside(name, if is_handle { arguments.clone() } else { Vec::new() });
             Value::Outside(Outside { is_result: true, ..result }.into())
         }))
+    }
+
+    fn expansion(&self, name: &str, arguments: &Arguments) -> Option<Rc<Expansion>> {
+        let expand = || self.host.expand(&self.described(name, arguments)).map(Rc::new);
+        let mut question = String::with_capacity(96) + name;
+        for (name, value) in arguments {
+            question.extend(["\0", name.as_deref().unwrap_or_default(), "\0"]);
+            match value {
+                Value::Text(text) if !text.contains('\0') => question += text,
+                Value::Number(number, _) => question += &number.to_decimal(),
+                _ => return expand(),
+            }
+        }
+        self.memos.expansions.get(&question, expand)
     }
 
     fn perform(&mut self, action: &Action<Mention>, readings: &[&Value]) {
@@ -324,8 +350,9 @@ impl<'a> Machine<'a> {
     }
 
     fn is_other_signal(&self, signal: &str, text: &str) -> bool {
-        let is_label = self.declared(signal).is_some_and(|signal| !signal.labelled(text).is_empty());
-        !is_label && (self.declared(text).is_some() || self.run.readings.contains_key(&(self.now(), text.into())))
+        let is_read = || !self.run.readings.is_empty() && self.run.readings.contains_key(&(self.now(), text.into()));
+        (self.declared(text).is_some() || is_read())
+            && self.declared(signal).is_none_or(|signal| signal.labelled(text).is_empty())
     }
 
     /// An argument as an XML module writes it.

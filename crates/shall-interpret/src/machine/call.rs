@@ -20,6 +20,16 @@ impl Machine<'_> {
             let call = callee.clone().called(written, arguments.to_vec());
             return self.locate(&call, false, &mut |machine, place| machine.load(&place));
         }
+        if let Expr::Name(name) = callee
+            && let Some(name) = name.strip_prefix('_')
+            && self.stack.last().is_some_and(|activation| activation.is_builtin)
+        {
+            return match self.arguments(arguments) {
+                Some(_) if !self.is_running() => Value::Nothing,
+                Some(arguments) => self.primitive(name, arguments.into_iter().map(|(_, value)| value).collect()),
+                None => self.opaque(written, &Vec::new()),
+            };
+        }
         self.locate(callee, false, &mut |machine, place| {
             let callee = match place {
                 Place::Outside(outside, _) => Value::Outside(outside),
@@ -37,9 +47,18 @@ impl Machine<'_> {
         })
     }
 
+    pub(super) fn builtins_named(&self, name: &str) -> Rc<[&'static Arc<Function>]> {
+        self.memos.builtins.get(name, || self.builtins.named(name).into())
+    }
+
+    /// The first built-in of this name that takes this many arguments.
+    fn builtin(&self, name: &str, count: usize) -> Option<&'static Arc<Function>> {
+        self.builtins_named(name).iter().copied().find(|function| function.accepts(count))
+    }
+
     /// Arguments, with the address in place of each that the callee takes by reference.
     fn by_reference<'e>(&self, callee: &Value, arguments: &'e [Argument]) -> std::borrow::Cow<'e, [Argument]> {
-        let builtin = || self.builtins.find(&callee.outside()?.path, arguments.len());
+        let builtin = || self.builtin(&callee.outside()?.path, arguments.len());
         let function = callee.closure().map(|closure| &closure.function).or_else(builtin);
         let takes_reference = |index: usize| {
             function
@@ -61,14 +80,8 @@ impl Machine<'_> {
             return Value::Nothing;
         }
         let is_builtin = self.stack.last().is_some_and(|activation| activation.is_builtin);
-        if is_builtin
-            && callee.outside().is_some()
-            && let Some(name) = written.strip_prefix('_')
-        {
-            return self.primitive(name, arguments.into_iter().map(|(_, value)| value).collect());
-        }
         let own_name = self.full_name(callee);
-        let names: Vec<&str> = [&**written].into_iter().chain(own_name.as_deref()).collect();
+        let names = [&**written, own_name.as_deref().unwrap_or(written)];
         if !is_builtin && let Some(value) = self.mapped(&names, &arguments) {
             return value;
         }
@@ -102,15 +115,15 @@ impl Machine<'_> {
                 .mapped(&[&outside.path], &with_earlier())
                 .unwrap_or_else(|| self.opaque(&outside.path, &with_earlier()));
         }
-        let all = if is_method { with_earlier() } else { arguments.clone() };
-        let builtin = self.builtins.find(&outside.path, all.len());
-        if let Some(function) = builtin {
+        let count = arguments.len() + if is_method { outside.arguments.len() } else { 0 };
+        if let Some(function) = self.builtin(&outside.path, count) {
+            let all = if is_method { with_earlier() } else { arguments };
             let closure =
                 Closure { function: function.clone(), scope: None, receiver: None, marks: Vec::new(), other: None };
             return self.invoke(&closure, if is_method { written } else { &outside.path }, all);
         }
         if is_method && let Some(name) = outside.path.strip_prefix("value.") {
-            return self.method(name, all);
+            return self.method(name, with_earlier());
         }
         self.opaque_result(written, arguments)
     }
@@ -264,7 +277,7 @@ impl Machine<'_> {
         let is_builtin = function.location.file.is_empty();
         let is_entry = self.entry.as_ref().is_some_and(|entry| Arc::ptr_eq(entry, function));
         let is_visible = !is_builtin && (is_entry || !self.stack.iter().any(|activation| activation.is_visible));
-        let all = closure.receiver.iter().map(|receiver| (None, receiver.clone())).chain(arguments.clone()).collect();
+        let all = closure.receiver.iter().map(|receiver| (None, receiver.clone())).chain(arguments.iter().cloned()).collect();
         let activation = Activation {
             is_visible,
             is_builtin,
@@ -301,8 +314,10 @@ impl Machine<'_> {
             self.live = live;
         }
         let mut results = self.stack.pop().map(|top| top.results).unwrap_or_default();
-        results.push((self.leave(), Value::Nothing));
-        let all = results.iter().fold(Guard::FALSE, |all, (guard, _)| self.logic.or(all, *guard));
+        if !results.is_empty() {
+            results.push((self.leave(), Value::Nothing));
+        }
+        let all = results.iter().fold(self.live, |all, (guard, _)| self.logic.or(all, *guard));
         self.resume(all);
         self.exits = exits;
         if self.stack.iter().any(|activation| activation.is_visible) {
@@ -313,9 +328,9 @@ impl Machine<'_> {
         self.choice(results)
     }
 
-    fn bind(&mut self, function: &Function, scope: ObjectId, arguments: Arguments) {
-        let (mut named, plain): (Vec<_>, Vec<_>) = arguments.into_iter().partition(|(name, _)| name.is_some());
-        let mut plain = plain.into_iter().map(|(_, value)| value);
+    fn bind(&mut self, function: &Function, scope: ObjectId, mut arguments: Arguments) {
+        let mut named: Vec<_> = arguments.extract_if(.., |(name, _)| name.is_some()).collect();
+        let mut plain = arguments.into_iter().map(|(_, value)| value);
         for parameter in &function.parameters {
             let value = match parameter.takes {
                 Takes::Rest => self.list(plain.by_ref().collect()),

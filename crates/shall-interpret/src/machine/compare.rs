@@ -64,17 +64,27 @@ impl Machine<'_> {
         if !self.descend() {
             return Guard::FALSE;
         }
-        let holds = self.pairs(left, right).into_iter().rev().fold(Guard::FALSE, |any, (guard, a, b)| {
-            let holds = self.relate(comparer, &a, &b).or_else(|| self.relate(comparer.mirrored(), &b, &a));
-            let holds = holds.or_else(|| self.relate_numbers(comparer, &a, &b)).unwrap_or_else(|| {
-                let [a, b] = [&a, &b].map(|side| self.bits_as_reading(side));
-                self.maybe(&[&a, &b])
-            });
-            let holds = self.logic.and(guard, holds);
-            self.logic.or(any, holds)
-        });
+        let holds = if matches!(left, Value::Choice(_)) || matches!(right, Value::Choice(_)) {
+            self.pairs(left, right).into_iter().rev().fold(Guard::FALSE, |any, (guard, a, b)| {
+                let holds = self.compare_single(comparer, &a, &b);
+                let holds = self.logic.and(guard, holds);
+                self.logic.or(any, holds)
+            })
+        } else {
+            self.spend(1);
+            self.compare_single(comparer, left, right)
+        };
         self.depth -= 1;
         holds
+    }
+
+    /// Compares two values that are no choices.
+    fn compare_single(&mut self, comparer: Comparer, a: &Value, b: &Value) -> Guard {
+        let holds = self.relate(comparer, a, b).or_else(|| self.relate(comparer.mirrored(), b, a));
+        holds.or_else(|| self.relate_numbers(comparer, a, b)).unwrap_or_else(|| {
+            let [a, b] = [a, b].map(|side| self.bits_as_reading(side));
+            self.maybe(&[&a, &b])
+        })
     }
 
     /// Compares values of which at least one is no number. The caller tries both orders.

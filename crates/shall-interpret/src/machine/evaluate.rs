@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::Machine;
+use super::log::Meaning;
 use super::value::{Arguments, Closure, Outside, Place, Shape, Sort, Value};
-use crate::ir::{Argument, Expr, Name, Statement};
+use crate::ir::{Argument, Expr, Name, Operator, Statement};
 use crate::logic::Guard;
 
 impl Machine<'_> {
@@ -20,6 +21,13 @@ impl Machine<'_> {
 
     /// The paths on which an expression is true.
     pub(crate) fn condition(&mut self, expr: &Expr) -> Guard {
+        if let Expr::Binary(Operator::Compare(comparer), left, right) = expr
+            && self.is_running()
+        {
+            self.spend(1);
+            let (left, right) = (self.evaluate(left), self.evaluate(right));
+            return self.compare(*comparer, &left, &right);
+        }
         let value = self.evaluate(expr);
         self.truth(&value)
     }
@@ -96,7 +104,7 @@ impl Machine<'_> {
 
     /// The values of arguments; `None` if it is not known how many there are.
     pub(super) fn arguments(&mut self, arguments: &[Argument]) -> Option<Arguments> {
-        let (mut values, mut is_whole) = (Arguments::new(), true);
+        let (mut values, mut is_whole) = (Arguments::with_capacity(arguments.len()), true);
         for argument in arguments {
             match argument {
                 Argument::Plain(expr) => values.push((None, self.evaluate(expr))),
@@ -222,14 +230,14 @@ impl Machine<'_> {
 
     /// Something outside, one name or index further on.
     pub(super) fn beyond(&mut self, outside: &Outside, name: Option<&str>, index: Option<Value>) -> Place {
-        let path = match name {
-            Some(name) if !outside.path.is_empty() => format!("{}.{name}", outside.path),
-            _ => outside.path.to_string(),
+        let path: Name = match name {
+            Some(name) if !outside.path.is_empty() => [&outside.path, name].join(".").into(),
+            _ => outside.path.clone(),
         };
         let (is_indexed, earlier) = (index.is_some(), outside.arguments.iter().filter(|_| !outside.is_method));
         let arguments = earlier.cloned().chain(index.map(|index| (None, index))).collect();
-        let var = self.unknown_var(&[&Value::of(outside.var, Sort::Real)], shall_core::ValueSet::all());
-        let further = Outside { path: path.into(), arguments, is_indexed, is_method: false, var, ..outside.clone() };
-        Place::Outside(further.into(), "".into())
+        let var = self.variable(Meaning::Unknown(self.log.readings_behind([outside.var])), shall_core::ValueSet::all());
+        let further = Outside { path, arguments, is_indexed, is_method: false, var, ..*outside };
+        Place::Outside(further.into(), Name::default())
     }
 }

@@ -1,5 +1,7 @@
 //! Statements.
 
+use std::sync::Arc;
+
 use shall_core::Comparer;
 
 use super::Machine;
@@ -30,7 +32,11 @@ impl Machine<'_> {
 
     pub(super) fn locate_at(&mut self, line: u32) {
         if let Some(activation) = self.stack.last().filter(|activation| activation.is_visible) {
-            self.place = activation.function.location.at(line as usize);
+            let own = &activation.function.location;
+            if !Arc::ptr_eq(&self.place.file, &own.file) {
+                self.place = own.clone();
+            }
+            self.place.line = line;
         }
     }
 
@@ -41,6 +47,11 @@ impl Machine<'_> {
             Kind::Declare { name, of, value, storage } => self.declare(name, of, value.as_ref(), *storage),
             Kind::If(condition, yes, no) => {
                 let condition = self.condition(condition);
+                let is_plain = self.live == Guard::TRUE && self.catching == 0 && self.is_running();
+                if is_plain && let ([], [Statement { kind: Kind::Raise(_), line }]) = (&yes[..], &no[..]) {
+                    self.locate_at(*line);
+                    return self.require(condition);
+                }
                 self.either(condition, |machine, holds| {
                     machine.execute(if holds { yes } else { no });
                     Value::Nothing

@@ -87,12 +87,14 @@ impl Log {
 
     /// The readings behind some variables, each once.
     pub(crate) fn readings_behind(&self, vars: impl IntoIterator<Item = Var>) -> Vec<Var> {
-        let behind = |var: Var| match &self.meanings[var.0] {
-            Meaning::Reading(_) => vec![var],
-            Meaning::Unknown(from) => from.clone(),
-            _ => Vec::new(),
-        };
-        let mut readings: Vec<_> = vars.into_iter().flat_map(behind).collect();
+        let mut readings = Vec::new();
+        for var in vars {
+            match &self.meanings[var.0] {
+                Meaning::Reading(_) => readings.push(var),
+                Meaning::Unknown(from) => readings.extend(from),
+                _ => {}
+            }
+        }
         readings.sort_unstable();
         readings.dedup();
         readings

@@ -14,7 +14,9 @@ mod convert;
 mod evaluate;
 mod execute;
 mod frame;
+mod heap;
 pub(crate) mod log;
+mod memo;
 mod operate;
 mod place;
 mod primitives;
@@ -34,7 +36,6 @@ use self::background::Watch;
 use self::log::{Log, Meaning};
 pub(crate) use self::session::Case;
 use self::session::Modules;
-pub(crate) use self::text::decimal;
 use self::value::{Arguments, Moment, Object, ObjectId, Outside, Place, Shape, Sort, Value};
 use crate::Host;
 use crate::builtins::Builtins;
@@ -121,7 +122,7 @@ struct Run {
 
 pub(crate) struct Machine<'a> {
     pub host: &'a dyn Host,
-    pub heap: Vec<Object>,
+    pub heap: heap::Heap,
     pub phase: Phase,
     pub listeners: Vec<Listener>,
     /// Variables that code which is not followed may change whenever time passes.
@@ -135,6 +136,7 @@ pub(crate) struct Machine<'a> {
     pub scripts: Vec<Script>,
     pub diagnostics: Vec<Diagnostic>,
     builtins: &'static Builtins,
+    memos: memo::Memos<'a>,
     modules: Modules,
     logic: Logic,
     log: Log,
@@ -190,8 +192,9 @@ impl Machine<'_> {
     }
 
     fn unknown_var(&mut self, from: &[&Value], values: ValueSet) -> Var {
-        let mut vars: Vec<_> = from.iter().flat_map(|value| value.vars()).collect();
+        let mut vars = Vec::new();
         for value in from {
+            vars.extend(value.vars());
             if let Value::Choice(alternatives) = value {
                 alternatives.iter().take(2).for_each(|(guard, _)| vars.extend(self.logic.possible(*guard).into_keys()));
             }
@@ -268,6 +271,15 @@ impl Machine<'_> {
         }
     }
 
+    /// Fails the paths on which a condition does not hold. All paths have to be here, with no handler waiting.
+    fn require(&mut self, condition: Guard) {
+        let passing = self.logic.and(self.run.passing, condition);
+        match self.logic.simplify(passing) {
+            Guard::FALSE => self.fail(),
+            passing => self.run.passing = self.logic.assume(passing),
+        }
+    }
+
     /// Runs something for each of several exclusive conditions, and joins the results.
     fn branch<T>(&mut self, arms: Vec<(Guard, T)>, mut run: impl FnMut(&mut Self, T) -> Value) -> Value {
         let (before, mut after, mut results) = (self.live, Guard::FALSE, Vec::new());
@@ -304,7 +316,11 @@ impl Machine<'_> {
     }
 
     /// The value that is each of these under its guard. The guards exclude one another, and the newest comes first.
-    fn choice(&mut self, given: Vec<(Guard, Value)>) -> Value {
+    fn choice(&mut self, mut given: Vec<(Guard, Value)>) -> Value {
+        if matches!(&given[..], [(guard, only)] if *guard != Guard::FALSE && !matches!(only, Value::Choice(_))) {
+            self.spend(1);
+            return given.swap_remove(0).1;
+        }
         let mut alternatives: Vec<(Guard, Value)> = Vec::new();
         for (guard, value) in given {
             let inner = if let Value::Choice(inner) = value { inner.to_vec() } else { vec![(Guard::TRUE, value)] };

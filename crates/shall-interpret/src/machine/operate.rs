@@ -75,6 +75,10 @@ impl Machine<'_> {
         let holds = match operator {
             Operator::Compare(comparer) => self.compare(comparer, &left, &right),
             Operator::In => self.contains(&right, &left),
+            _ if !matches!(left, Value::Choice(_)) && !matches!(right, Value::Choice(_)) => {
+                self.spend(2);
+                return self.combine(operator, &left, &right);
+            }
             _ => {
                 let pairs = self.pairs(&left, &right);
                 let results = pairs.into_iter().map(|(guard, a, b)| (guard, self.combine(operator, &a, &b))).collect();

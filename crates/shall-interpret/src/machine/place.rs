@@ -155,7 +155,7 @@ impl<'a> Machine<'a> {
     /// A global whose name differs only in letter case, in a language that allows it.
     fn loosely_named(&self, name: &str) -> Option<Place> {
         let globals =
-            Some(self.globals()).filter(|_| self.builtins.dialect.ignores_case && !self.builtins.has(name))?;
+            (self.builtins.dialect.ignores_case && self.builtins_named(name).is_empty()).then(|| self.globals())?;
         let is_function = |slot: &Slot| slot.value.closure().is_some();
         let fields = self.heap[globals.0].fields.iter();
         let found = fields.filter(|(known, slot)| known.eq_ignore_ascii_case(name) && is_function(slot));
@@ -164,10 +164,9 @@ impl<'a> Machine<'a> {
 
     /// A place outside is a signal if its last name or index is that of one.
     pub(super) fn outside_place(&mut self, outside: Rc<Outside>, written: &str) -> Place {
-        let last = outside.path.rsplit('.').next().unwrap_or_default();
+        let last = outside.path.rsplit(['.']).next().unwrap_or_default();
         let index = outside.arguments.last().filter(|_| outside.is_indexed).and_then(|(_, index)| self.name_of(index));
-        let is_mapped = self.host.knows(written) || self.host.knows(&format!("{written}="));
-        match self.signal_named(index.as_deref().unwrap_or(last)).filter(|_| !is_mapped) {
+        match self.signal_named(index.as_deref().unwrap_or(last)).filter(|_| !self.is_mapped(written).contains(&true)) {
             Some(name) => Place::Signal { name, is_raw: false, at: outside.taken },
             None => Place::Outside(outside, written.into()),
         }
@@ -269,7 +268,7 @@ impl<'a> Machine<'a> {
         match self.heap[id.0].shape.clone() {
             Shape::Builtin(kind) => {
                 let getter: Name = format!("shall::{kind}.{name}::value").into();
-                if !self.builtins.has(&getter) {
+                if self.builtins_named(&getter).is_empty() {
                     return self.method_of(&format!("@{kind}"), Value::Object(id), name);
                 }
                 let function = self.named_outside(&getter);
@@ -299,7 +298,7 @@ impl<'a> Machine<'a> {
             Place::Outside(outside, written) => {
                 // A line in `[calls]` may say that an attribute or an item gives a signal.
                 let call = Some(written)
-                    .filter(|name| self.host.knows(name))
+                    .filter(|name| self.is_mapped(name)[0])
                     .map(|name| self.described(name, &outside.arguments));
                 let meaning = call.and_then(|call| self.host.expand(&call)).filter(|(steps, _)| steps.is_empty());
                 let mapped =

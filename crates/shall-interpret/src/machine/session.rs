@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn new(host: &'a dyn Host, builtins: &'static Builtins, file: &Location, find: Finder) -> Self {
         let mut machine = Self {
             host,
-            heap: Vec::new(),
+            heap: Default::default(),
             phase: Phase::Setup,
             listeners: Vec::new(),
             volatile: Vec::new(),
@@ -59,6 +59,7 @@ impl<'a> Machine<'a> {
             scripts: Vec::new(),
             diagnostics: Vec::new(),
             builtins,
+            memos: Default::default(),
             modules: Modules { find, by_file: FxHashMap::default(), by_name: FxHashMap::default() },
             logic: Default::default(),
             log: Default::default(),
@@ -116,12 +117,21 @@ impl<'a> Machine<'a> {
         self.run.fuel = self.run.fuel.saturating_sub(amount as u64);
         self.budget = self.budget.saturating_sub(amount as u64);
         self.spent += amount as u64;
-        self.watch_helpers();
+        if !self.helpers.is_empty() {
+            self.watch_helpers();
+        }
+        if self.logic.is_exhausted() || self.run.fuel == 0 || self.budget == 0 {
+            self.run_out();
+        }
+    }
+
+    #[cold]
+    fn run_out(&mut self) {
         if self.logic.is_exhausted() {
             self.stop("its paths depend on one another in too many ways".to_owned());
         } else if self.run.fuel == 0 {
             self.stop(format!("following it takes more than {MAX_TEST_FUEL} operations"));
-        } else if self.budget == 0 {
+        } else {
             self.stop(format!("following the tests of its file takes more than {MAX_FILE_FUEL} operations"));
         }
     }
@@ -288,7 +298,11 @@ impl<'a> Machine<'a> {
     fn note_undoing(&mut self) {
         for event in self.log.events.iter().skip(self.run.first_own_event).filter(|event| event.guard != Guard::FALSE) {
             match (&event.effect, &mut self.undone) {
-                (Effect::Step(Action::Set(set)), Some(names)) => drop(names.insert(set.signal.clone())),
+                (Effect::Step(Action::Set(set)), Some(names)) => {
+                    if !names.contains(&set.signal) {
+                        names.insert(set.signal.clone());
+                    }
+                }
                 (Effect::Step(_) | Effect::Quiet(_), _) => self.undone = None,
                 _ => {}
             }

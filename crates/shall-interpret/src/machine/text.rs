@@ -1,7 +1,5 @@
 //! Texts, and values as texts.
 
-use shall_core::Num;
-
 use super::value::Value;
 use super::{MAX_ITEMS, Machine};
 use crate::ir::Name;
@@ -12,16 +10,11 @@ pub(super) const UNKNOWN: &str = "?";
 const MAX_SHOWN_DEPTH: usize = 3;
 const MAX_SHOWN_ITEMS: usize = 16;
 
-/// A number as a decimal.
-pub(crate) fn decimal(number: Num) -> String {
-    Some(number.to_string()).filter(|text| !text.contains('/')).unwrap_or_else(|| format!("{:.9}", number.to_f64()))
-}
-
 impl Machine<'_> {
     /// A value as a step would write it, if it is a number or a label.
     pub(super) fn spelling(&self, value: &Value) -> Option<String> {
         match value {
-            Value::Number(number, _) => Some(decimal(*number)),
+            Value::Number(number, _) => Some(number.to_decimal()),
             Value::Text(text) => Some(text.to_string()),
             Value::Outside(name) if name.is_constant() => Some(name.path.to_string()),
             _ => None,

@@ -83,7 +83,7 @@ impl Value {
     pub(crate) fn linear(&self) -> Option<Linear> {
         match self {
             Self::Linear(linear) => Some((**linear).clone()),
-            Self::Outside(outside) => Self::of(outside.var, Sort::Real).linear(),
+            Self::Outside(outside) => Some(Linear { terms: vec![(outside.var, Num::ONE)], constant: Num::ZERO, sort: Sort::Real }),
             Self::Number(constant, sort) => Some(Linear { terms: Vec::new(), constant: *constant, sort: *sort }),
             _ => Some(Linear { terms: Vec::new(), constant: self.number()?, sort: Sort::Real }),
         }
@@ -96,7 +96,9 @@ impl Value {
                 let all: std::collections::BTreeSet<_> = alternatives.iter().flat_map(|(_, one)| one.vars()).collect();
                 all.into_iter().collect()
             }
-            _ => self.linear().iter().flat_map(|linear| &linear.terms).map(|(var, _)| *var).collect(),
+            Self::Linear(linear) => linear.terms.iter().map(|(var, _)| *var).collect(),
+            Self::Outside(outside) => vec![outside.var],
+            _ => Vec::new(),
         }
     }
 }
@@ -163,7 +165,7 @@ impl Outside {
     /// A value of which nothing is known.
     pub(crate) fn of(var: Var) -> Self {
         Self {
-            path: "".into(),
+            path: Name::default(),
             arguments: Vec::new(),
             var,
             taken: None,

@@ -194,7 +194,7 @@ impl Test {
     fn call_each(&self, machine: &mut Machine, instance: Option<ObjectId>, names: &[&str]) {
         for name in names {
             let owner = match instance {
-                _ if name.to_lowercase().ends_with("module") => {
+                _ if name.ends_with("_module") || name.ends_with("Module") => {
                     self.scopes.iter().copied().find(|scope| matches!(machine.heap[scope.0].shape, Shape::Scope(_)))
                 }
                 Some(instance) => Some(instance),

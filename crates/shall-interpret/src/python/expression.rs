@@ -55,7 +55,8 @@ impl Lowering<'_> {
                 }
             },
             (Syntax::Number, _) => {
-                let text = self.text(node).replace('_', "");
+                let mut text = self.text(node).to_owned();
+                text.retain(|c| c != '_');
                 let is_real = text.contains(['.', 'e', 'E']) && !text.contains(['x', 'X']);
                 Num::parse(&text).map(if is_real { Expr::Real } else { Expr::Whole })?
             }
@@ -136,7 +137,7 @@ impl Lowering<'_> {
 
     fn call(&self, callee: Expr, arguments: &Node) -> Expr {
         let written = callee.path();
-        let is_concurrent = written.rsplit('.').next().is_some_and(|name| CONCURRENT.contains(&name));
+        let is_concurrent = written.rsplit(['.']).next().is_some_and(|name| CONCURRENT.contains(&name));
         callee.called(&written, if is_concurrent { Vec::new() } else { self.arguments(arguments) })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shall_core::timeline::Action;
-use shall_core::{Diagnostic, Duration, ValueSet};
+use shall_core::{Diagnostic, Duration};
 
 use super::{Builder, Occurs, Record};
 use crate::logic::{Logic, Var};
@@ -12,7 +12,7 @@ use crate::machine::log::{Effect, Log, Meaning};
 
 /// Whether passing has told something about a reading, or about a value made from readings.
 pub(super) fn is_narrowed(log: &Log, logic: &Logic, var: Var) -> bool {
-    matches!(log.meanings[var.0], Meaning::Reading(_) | Meaning::Unknown(_)) && *logic.known(var) != ValueSet::all()
+    matches!(log.meanings[var.0], Meaning::Reading(_) | Meaning::Unknown(_)) && !logic.known(var).is_all()
 }
 
 /// `errors` are the waits that pass with an error code.

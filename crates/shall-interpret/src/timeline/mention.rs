@@ -5,7 +5,6 @@ use shall_core::timeline::Written;
 use shall_core::{Comparer, Num, ValueSet};
 
 use crate::ir::Name;
-use crate::machine::decimal;
 
 /// An end of an interval, and whether it belongs to it.
 type End = Option<(Num, bool)>;
@@ -34,13 +33,13 @@ fn intervals(values: &ValueSet) -> Vec<(End, End)> {
 }
 
 fn compare(comparer: Comparer, number: Num) -> Written {
-    Written::Compare(comparer, decimal(number))
+    Written::Compare(comparer, number.to_decimal())
 }
 
 fn bounds(low: End, high: End) -> Vec<Written> {
     match (low, high) {
         (Some((low, true)), Some((high, true))) if low == high => vec![compare(Comparer::Equal, low)],
-        (Some((low, true)), Some((high, true))) => vec![Written::Range(decimal(low), decimal(high))],
+        (Some((low, true)), Some((high, true))) => vec![Written::Range(low.to_decimal(), high.to_decimal())],
         _ => {
             let low =
                 low.map(|(low, is_closed)| compare(if is_closed { Comparer::AtLeast } else { Comparer::Greater }, low));
@@ -61,6 +60,9 @@ pub(super) fn hull(values: &ValueSet) -> ValueSet {
 
 /// Comparisons that every value of a set passes, and as few others as can be; and whether one of them is enough.
 pub(super) fn written(values: &ValueSet, symbols: &FxHashMap<Num, Name>) -> (Vec<Written>, bool) {
+    if let Some(only) = values.single().filter(|only| !only.is_symbol()) {
+        return (vec![compare(Comparer::Equal, only)], false);
+    }
     let has_other_labels = values.contains(Num::symbol("\0"));
     let mut labels: Vec<_> =
         symbols.iter().filter(|(symbol, _)| values.contains(**symbol) != has_other_labels).collect();

@@ -81,7 +81,7 @@ pub(crate) fn steps(record: &Record, logic: &mut Logic) -> (Vec<Step<Mention>>, 
         used: BTreeSet::new(),
         pending: Vec::new(),
         polls: Vec::new(),
-        steps: Vec::new(),
+        steps: Vec::with_capacity(log.events.len() - record.first_event + by_moment.len()),
         is_in_branch: false,
     };
     let events = &log.events[record.first_event..];
@@ -105,17 +105,12 @@ pub(crate) fn steps(record: &Record, logic: &mut Logic) -> (Vec<Step<Mention>>, 
             (Effect::Step(action), Occurs::Sometimes) => builder.branch(action, event),
         }
         // What was seen during a wait that gave no hold still has a say.
-        builder.pending.append(&mut during.drain(..).filter(|var| !builder.used.contains(var)).collect());
+        builder.pending.extend(during.drain(..).filter(|var| !builder.used.contains(var)));
     }
     builder.pending.extend(readings(log.events.len(), false));
     builder.flush();
     let lints = lints::find(record, &mut builder, &errors);
     (builder.steps, lints)
-}
-
-/// A time in whole microseconds, which hides the ticks by which loops are kept short of their deadlines.
-fn rounded(time: Duration) -> Duration {
-    Duration::from_seconds((time.seconds() * Num::int(1_000_000)).round() * Num::ratio(1, 1_000_000)).unwrap_or(time)
 }
 
 impl<'a> Builder<'a> {
@@ -233,11 +228,12 @@ impl<'a> Builder<'a> {
             let around: Vec<_> = around.copied().collect();
             if let Some(values) = self.latched(var, &around).filter(|_| seen.is_empty()) {
                 seen = self.conjunction(var, &values, &event.location);
-                let unsettled = around.into_iter().filter(|&other| *self.logic.known(other) == ValueSet::all());
+                let unsettled = around.into_iter().filter(|&other| self.logic.known(other).is_all());
                 self.used.extend(unsettled.chain([var]).collect::<Vec<_>>());
             }
         }
-        let time = rounded(time);
+        // That hides the ticks by which loops are kept short of their deadlines.
+        let time = time.in_whole_micros();
         let action = match (held.is_empty(), seen.is_empty()) {
             (false, _) => Action::Hold { checks: held, duration: time },
             (_, false) => Action::Await { checks: seen, any: false, timeout: time },

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use shall_core::timeline::Action;
 use shall_core::{Duration, ValueSet};
 
-use super::{Builder, Occurs, rounded};
+use super::{Builder, Occurs};
 use crate::ir::Name;
 use crate::logic::{Guard, Var};
 use crate::machine::log::{Event, Reading, Wait};
@@ -137,7 +137,7 @@ impl Builder<'_> {
         }
         let mut outcome = outcome.unwrap_or_default();
         outcome.retain(|_, (_, values)| *values != ValueSet::all());
-        (outcome, rounded(timeout).min(Duration::FOREVER))
+        (outcome, Duration::in_whole_micros(timeout).min(Duration::FOREVER))
     }
 
     /// The values of the readings at one exit.
@@ -181,11 +181,11 @@ impl Builder<'_> {
         }
         let measured = self.logic.known(*length).lowest().and_then(Duration::from_seconds).unwrap_or_default();
         let Some((until, values)) = until.map(|until| (until, self.log.unless.get(&until))) else {
-            return (rounded(measured), BTreeMap::new());
+            return (Duration::in_whole_micros(measured), BTreeMap::new());
         };
         let least = if self.occurs(until) == Occurs::Never { *most } else { measured };
         // The condition holds at the very end of a measured wait, which may be just then.
         let least = if least < *most { least - Duration::millis(1) } else { least };
-        (rounded(least), values.cloned().unwrap_or_default())
+        (Duration::in_whole_micros(least), values.cloned().unwrap_or_default())
     }
 }

@@ -21,8 +21,8 @@ pub(super) fn apply_coding(signal: &mut Signal, bits: u32, coding: Coding) {
 
 /// Marks a signal as an enumeration if every value in its range has a label.
 pub(super) fn settle_enumeration(signal: &mut Signal) {
-    let labelled = ValueSet::points(signal.labels.iter().map(|label| label.value));
-    signal.enumerated = !signal.labels.is_empty() && signal.domain().is_subset(&signal.restrict(&labelled));
+    let labelled = || ValueSet::points(signal.labels.iter().map(|label| label.value));
+    signal.enumerated = !signal.labels.is_empty() && signal.domain().is_subset(&signal.restrict(&labelled()));
 }
 
 /// The physical value of a start value or a bound. Many databases write a signed one as its bits: 255 for -1.

@@ -71,6 +71,9 @@ fn meaning(text: &str) -> Option<Meaning> {
 
 /// A template with its arguments filled in. `{timeout|2:5}` is the argument `timeout`, or the third one, or else 5.
 fn fill(template: &str, call: &Call) -> Option<String> {
+    if let [b'{', index @ b'0'..=b'9', b'}'] = template.as_bytes() {
+        return Some(call.arguments.get(usize::from(index - b'0'))?.1.clone());
+    }
     let mut parts = template.split('{');
     let mut text = parts.next()?.to_owned();
     for part in parts {

@@ -14,8 +14,9 @@ impl Judge<'_> {
             let begun = self.surveys.partition_point(|survey| survey.episode.start <= check.at);
             self.surveys[..begun].last().is_none_or(|survey| survey.episode.end <= check.at)
         };
-        let untriggered =
-            self.trace.observations(self.signal).iter().filter(is_outside).map(|check| self.untriggered(check));
+        // Only the first of the nearest misses is kept, so the others are not put into words.
+        let untriggered = self.trace.observations(self.signal).iter().filter(is_outside);
+        let untriggered = untriggered.rev().max_by_key(|check| self.how_untriggered(check).0).map(|check| self.untriggered(check));
         let blurred = self.trace.blurred.iter().filter(|(signal, ..)| *signal == self.signal);
         let blurred = blurred.map(|(_, location, why)| {
             Finding::miss(Nearness::WeakCheck, location, format!("looks at {}, but {why}", self.name))
@@ -43,7 +44,7 @@ impl Judge<'_> {
     /// Whether a part of the trigger is known false at `at`, on a signal that the step `opaque` does not name.
     fn is_ruled_out(&self, at: At, opaque: At) -> bool {
         let is_named =
-            |literal: &Literal| literal.signals().iter().any(|&signal| self.trace.mentions.contains(&(opaque, signal)));
+            |literal: &Literal| literal.reads(&mut |signal| self.trace.mentions.contains(&(opaque, signal)));
         self.literals().iter().any(|literal| self.trace.truth(literal, at) == Truth::False && !is_named(literal))
     }
 
@@ -71,10 +72,15 @@ impl Judge<'_> {
         })
     }
 
-    fn untriggered(&self, check: &Observation) -> Finding {
-        let truths: Vec<_> = self.literals().iter().map(|literal| self.trace.truth(literal, check.at)).collect();
-        let is_right = self.model.constant_demand(self.driver).is_none_or(|wanted| check.values.is_subset(&wanted));
-        let opaque = (0..check.at).rev().find(|&at| matches!(self.trace.moments[at].kind, Kind::Opaque(_)));
+    /// How near a check outside every episode comes, and the opaque step that may hide its trigger.
+    fn how_untriggered(&self, check: &Observation) -> (Outcome, Option<At>) {
+        let truths = || self.literals().iter().map(|literal| self.trace.truth(literal, check.at));
+        if self.model.demanded(self.driver).is_some_and(|wanted| !check.values.is_subset(wanted)) {
+            return (Outcome::Unmet(Nearness::Unrelated), None);
+        }
+        let moments = &self.trace.moments[..check.at];
+        let has_opaque = moments.last().is_some_and(|last| last.epoch > 0);
+        let opaque = has_opaque.then(|| moments.iter().rposition(|moment| matches!(moment.kind, Kind::Opaque(_)))).flatten();
         let could_matter = |&at: &At| {
             let is_named = self.model.cases[self.driver.case]
                 .reads
@@ -82,20 +88,22 @@ impl Judge<'_> {
                 .any(|&signal| self.trace.mentions.contains(&(at, signal)));
             self.trace.moments[at].phase == Phase::Main || is_named || self.literals().contains(&Condition::StartUp)
         };
-        if let Some(at) = opaque.filter(could_matter).filter(|_| is_right && !truths.contains(&Truth::False))
-            && let Some(finding) = self.opaque(at, format!("hides the trigger for the check at {}", check.location))
-        {
+        let hides = |at: &At| could_matter(at) && moments[*at].phase != Phase::Teardown && truths().all(|truth| truth != Truth::False);
+        match opaque.filter(hides) {
+            Some(at) => (Outcome::Undecided, Some(at)),
+            None => (Outcome::Unmet(Nearness::NoTrigger(truths().filter(|truth| *truth == Truth::True).count())), None),
+        }
+    }
+
+    fn untriggered(&self, check: &Observation) -> Finding {
+        let (outcome, opaque) = self.how_untriggered(check);
+        if let Some(finding) = opaque.and_then(|at| self.opaque(at, format!("hides the trigger for the check at {}", check.location))) {
             return finding;
         }
-        let true_parts = truths.iter().filter(|truth| **truth == Truth::True).count();
-        let nearness = if is_right { Nearness::NoTrigger(true_parts) } else { Nearness::Unrelated };
-        let failing = self
-            .literals()
-            .iter()
-            .zip(&truths)
-            .min_by_key(|(literal, truth)| (**truth, !matches!(literal, Condition::Edge { .. })));
-        let why = failing.map(|(literal, truth)| self.why_not(literal, *truth, check.at)).unwrap_or_default();
-        Finding::miss(nearness, &check.location, format!("{}, but {why}", self.checks(check)))
+        let truths = self.literals().iter().map(|literal| (literal, self.trace.truth(literal, check.at)));
+        let failing = truths.min_by_key(|(literal, truth)| (*truth, !matches!(literal, Condition::Edge { .. })));
+        let why = failing.map(|(literal, truth)| self.why_not(literal, truth, check.at)).unwrap_or_default();
+        Finding::new(outcome, &check.location, format!("{}, but {why}", self.checks(check)))
     }
 
     fn why_not(&self, literal: &Literal, truth: Truth, at: At) -> String {

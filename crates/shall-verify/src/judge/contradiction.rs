@@ -18,11 +18,11 @@ impl Judge<'_> {
         }
         let rule = &self.model.compiled(self.driver.case).rule;
         let response =
-            rule.responses[self.driver.response].text(self.model.signals) + &rule.timing.text(self.model.signals);
+            || rule.responses[self.driver.response].text(self.model.signals) + &rule.timing.text(self.model.signals);
         let binding =
             survey.absent.iter().filter(|check| self.is_owed(survey, check) && self.is_binding(survey, check));
         let findings = binding.filter_map(|check| {
-            self.settle(check, format!("{} where the requirement says {response}", self.checks(check)))
+            self.settle(check, format!("{} where the requirement says {}", self.checks(check), response()))
         });
         super::best(findings)
     }

@@ -106,7 +106,7 @@ impl<'t> Judge<'t> {
         if check.values.is_disjoint(wanted) {
             return miss(Nearness::WrongValue, format!("; the requirement says {response}"));
         }
-        if signal.domain().is_subset(&check.values) {
+        if self.model.domain(self.signal).is_subset(&check.values) {
             return miss(Nearness::WeakCheck, ", which cannot fail".to_owned());
         }
         if !check.values.is_subset(wanted) {
@@ -129,9 +129,9 @@ impl<'t> Judge<'t> {
 
     fn reaches_limit(&self, passing: &ValueSet, wanted: &ValueSet) -> bool {
         let signal = &self.model.signals[self.signal];
-        let (domain, step) = (signal.domain(), signal.step.unwrap_or(Num::ZERO));
+        let (domain, step) = (self.model.domain(self.signal), signal.step.unwrap_or(Num::ZERO));
         let reaches = |bound: fn(&ValueSet) -> Option<Num>| {
-            bound(wanted) != bound(&domain)
+            bound(wanted) != bound(domain)
                 && bound(passing).zip(bound(wanted)).is_some_and(|(a, b)| (a - b).abs() <= step)
         };
         reaches(ValueSet::highest) || reaches(ValueSet::lowest)

@@ -43,7 +43,6 @@ pub(crate) enum Outcome {
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub outcome: Outcome,
-    pub reason: String,
     /// The steps concerned, each with its part; the deciding check comes first.
     pub steps: Vec<(Location, String)>,
     pub assumptions: Vec<String>,
@@ -51,12 +50,14 @@ pub(crate) struct Finding {
 
 impl Finding {
     fn new(outcome: Outcome, location: &Location, reason: String) -> Self {
-        Self {
-            outcome,
-            steps: vec![(location.clone(), reason.clone())],
-            reason: format!("{location} {reason}"),
-            assumptions: Vec::new(),
-        }
+        let mut steps = Vec::with_capacity(2);
+        steps.push((location.clone(), reason));
+        Self { outcome, steps, assumptions: Vec::new() }
+    }
+
+    /// The deciding step and its part, as one sentence.
+    pub(crate) fn reason(&self) -> String {
+        self.steps.first().map(|(location, part)| format!("{location} {part}")).unwrap_or_default()
     }
 
     /// A near miss at a step. The reason goes on from the step's place: "checks ...".
@@ -69,10 +70,13 @@ impl Finding {
         self
     }
 
+    /// Whether it is met with nothing taken for granted, so that only a contradiction tells more.
+    fn is_plainly_met(&self) -> bool {
+        self.outcome == Outcome::Met && self.assumptions.is_empty()
+    }
+
     pub(crate) fn is_better_than(&self, other: &Self) -> bool {
-        let rank =
-            |finding: &Self| (finding.outcome, finding.outcome == Outcome::Met && finding.assumptions.is_empty());
-        rank(self) > rank(other)
+        (self.outcome, self.is_plainly_met()) > (other.outcome, other.is_plainly_met())
     }
 
     /// The more telling of two findings, and the earlier one where they tie.
@@ -121,19 +125,22 @@ impl<'t> Judge<'t> {
     /// What the test does for one aspect of the response.
     pub(crate) fn find(&self, obligation: &Obligation) -> Option<Finding> {
         let aspect = obligation.aspect;
-        let each = self.surveys.iter().filter_map(|survey| {
+        let mut found: Option<(Finding, &Episode)> = None;
+        for survey in &self.surveys {
+            let is_met = found.as_ref().is_some_and(|(finding, _)| finding.is_plainly_met());
             let finding = match aspect {
                 // What contradicts a variation contradicts the stated obligation, or no rule at all.
-                Aspect::Value if obligation.is_varied => self.value(survey),
-                Aspect::Value => self.contradiction(survey).or_else(|| self.value(survey)),
+                Aspect::Value if !obligation.is_varied => self.contradiction(survey).or_else(|| (!is_met).then(|| self.value(survey))?),
+                Aspect::Value => self.value(survey),
                 _ => match self.value(survey) {
                     Some(value) if value.outcome == Outcome::Met => Some(self.timed(aspect, survey, value)),
                     other => other,
                 },
-            }?;
-            Some((finding, &survey.episode))
-        });
-        let found = each.reduce(|first, other| if other.0.is_better_than(&first.0) { other } else { first });
+            };
+            if let Some(finding) = finding.filter(|finding| found.as_ref().is_none_or(|(best, _)| finding.is_better_than(best))) {
+                found = Some((finding, &survey.episode));
+            }
+        }
         let found = found.map(|(finding, episode)| self.with_trigger(finding, episode));
         if found.as_ref().is_some_and(|finding| finding.outcome >= Outcome::Met) {
             found
@@ -177,7 +184,7 @@ impl<'t> Judge<'t> {
             (false, true) => "checks",
             (false, false) => "holds",
         };
-        format!("{verb} {} {}", self.name, check.shown)
+        [verb, &self.name, &check.shown].join(" ")
     }
 
     fn with_trigger(&self, finding: Finding, episode: &Episode) -> Finding {

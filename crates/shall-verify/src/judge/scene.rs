@@ -8,7 +8,7 @@ use shall_core::timeline::{Action, Timeline};
 use shall_core::{Duration, Location, SignalId};
 
 use super::{Finding, Judge, Nearness, Outcome, Survey};
-use crate::coverage::judge_obligation;
+use crate::examine::judge_obligation;
 use crate::model::Model;
 use crate::obligation::{Aspect, Obligation};
 use crate::trace::{At, Kind, Observation, Trace};

@@ -15,9 +15,11 @@ pub(super) fn trace<'a>(model: &'a Model<'a>, timeline: &'a Timeline) -> Trace<'
         phase: Phase::Setup,
         changed: Vec::new(),
     };
+    let mut moments = Vec::with_capacity(timeline.steps.len() + 1);
+    moments.push(start);
     let mut trace = Trace {
         model,
-        moments: vec![start],
+        moments,
         facts: Default::default(),
         observations: Default::default(),
         interruptions: Vec::new(),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use shall_core::Duration;
 use shall_core::rule::{Bound, Condition, Literal, Response};
 use shall_core::timeline::Phase;
+use smallvec::{SmallVec, smallvec};
 
 use super::truth::has_lasted;
 use super::{At, Kind, Origin, Span, Trace, Truth};
@@ -36,17 +37,17 @@ pub(crate) struct Episode {
     pub released_by: Option<CaseId>,
     /// Whether it is an edge whose earlier value is unknown.
     pub is_assumed: bool,
-    anchors: Vec<Anchor>,
+    anchors: SmallVec<[Anchor; 1]>,
 }
 
 /// The literals of a case, by how they are followed through time.
 #[derive(Default)]
 struct Parts<'a> {
-    events: Vec<&'a Literal>,
+    events: SmallVec<[&'a Literal; 4]>,
     /// Levels, and held levels, that have to stay true.
-    standing: Vec<&'a Literal>,
+    standing: SmallVec<[&'a Literal; 4]>,
     /// Levels on what the rule itself changes, or that an `until` outlasts: true at the start only.
-    opening: Vec<&'a Literal>,
+    opening: SmallVec<[&'a Literal; 4]>,
 }
 
 /// A held level without its time; any other literal as it is.
@@ -111,7 +112,7 @@ impl Trace<'_> {
     }
 
     fn is_on_output(&self, literal: &Literal) -> bool {
-        literal.signals().iter().any(|&signal| self.model.is_output(signal))
+        literal.reads(&mut |signal| self.model.is_output(signal))
     }
 
     fn parts<'s>(&'s self, case: CaseId, ignored: Option<&Condition>) -> Parts<'s> {
@@ -129,7 +130,7 @@ impl Trace<'_> {
             match literal {
                 Condition::Edge { .. } | Condition::StartUp => parts.events.push(literal),
                 Condition::Held(_, bound, _) if bound.is_brief() => parts.events.push(literal),
-                _ if !case.bare && (literal.signals().into_iter().any(is_driven) || outlasted(literal)) => {
+                _ if !case.bare && (literal.reads(&mut { is_driven }) || outlasted(literal)) => {
                     parts.opening.push(literal)
                 }
                 _ => parts.standing.push(literal),
@@ -145,14 +146,15 @@ impl Trace<'_> {
         let mut was_true = false;
         for at in 0..self.moments.len() {
             let is_opaque = matches!(self.moments[at].kind, Kind::Opaque(_));
+            let is_true = !is_opaque && self.levels_hold(&parts, at);
             let opened = if is_opaque {
                 None
             } else if parts.events.is_empty() {
-                self.level_at(&parts, at, was_true)
+                (is_true && !was_true).then(|| self.level_at(&parts, at))
             } else {
                 self.event_at(&parts, at)
             };
-            was_true = !is_opaque && self.levels_hold(&parts, at);
+            was_true = is_true;
             if let Some(open) = episodes.last_mut().filter(|open| open.end == At::MAX) {
                 // What the rule itself changes cannot open a second episode inside the first.
                 let restarts = opened.is_some() && open.is_event;
@@ -187,7 +189,7 @@ impl Trace<'_> {
         let set_now = |signal| self.history(signal, at).last().is_some_and(|fact| fact.at == at);
         let just_before = self.moments[at].kind == Kind::Stimulus
             && self.is_on_output(literal)
-            && !literal.signals().into_iter().any(set_now);
+            && !literal.reads(&mut { set_now });
         self.truth(untimed(literal), if just_before { at - 1 } else { at }) == Truth::True
     }
 
@@ -223,22 +225,19 @@ impl Trace<'_> {
         if is_plain_check { (0..at).rev().find(is_cause).unwrap_or(0) } else { at }
     }
 
-    fn level_at(&self, parts: &Parts, at: At, was_true: bool) -> Option<Episode> {
-        if was_true || !self.levels_hold(parts, at) {
-            return None;
-        }
+    /// The episode of levels that have become true at a moment.
+    fn level_at(&self, parts: &Parts, at: At) -> Episode {
         let levels = || parts.standing.iter().chain(&parts.opening);
         let mut earliest = self.earliest(at);
         // Where only a check completes the trigger, it may have been true since the inputs were set.
-        let inputs = Condition::all(
-            levels().filter(|literal| !self.is_on_output(literal)).map(|literal| untimed(literal).clone()),
-        );
+        let inputs = levels().filter(|literal| earliest < at && !self.is_on_output(literal));
+        let inputs = Condition::all(inputs.map(|literal| untimed(literal).clone()));
         if earliest < at && !inputs.is_always() {
             let outputs_off = |&at: &At| levels().any(|literal| self.truth(untimed(literal), at) == Truth::False);
             let onset = self.onset(&inputs, at);
             earliest = (onset..earliest).rev().find(outputs_off).map_or(onset.min(earliest), |off| off + 1);
         }
-        let mut anchors = vec![Anchor { earliest, latest: at, held: None }];
+        let mut anchors: SmallVec<_> = smallvec![Anchor { earliest, latest: at, held: None }];
         for literal in levels() {
             if let Condition::Held(inner, bound, time) = literal {
                 let latest = self.onset(inner, at);
@@ -248,7 +247,7 @@ impl Trace<'_> {
         let before = (self.moments[earliest].kind != Kind::Start
             && !matches!(self.moments[earliest].kind, Kind::Opaque(_)))
         .then(|| earliest - 1);
-        Some(Episode {
+        Episode {
             start: at,
             end: At::MAX,
             before,
@@ -257,7 +256,7 @@ impl Trace<'_> {
             released_by: None,
             is_assumed: false,
             anchors,
-        })
+        }
     }
 
     /// Several edges in one alternative hold together when the last of them comes.
@@ -280,7 +279,7 @@ impl Trace<'_> {
         let is_true = parts.events.iter().all(holds)
             && parts.standing.iter().all(stands)
             && parts.opening.iter().all(|literal| self.opening_holds(literal, at));
-        let anchors = vec![Anchor { earliest, latest: at, held: None }];
+        let anchors = smallvec![Anchor { earliest, latest: at, held: None }];
         is_true.then_some(Episode {
             start: at,
             end: At::MAX,

@@ -68,12 +68,9 @@ impl Trace<'_> {
         let changed = &self.moments[at].changed;
         let rule = &model.compiled(id).rule;
         let follows = |signal: &SignalId| {
-            let demands = (0..rule.responses.len()).filter_map(|response| model.demand(Driver { case: id, response }));
-            let mut operands = Vec::new();
-            for constraint in demands.filter_map(|(_, demand)| demand.constraint()) {
-                constraint.operands().iter().for_each(|operand| operand.collect_signals(&mut operands));
-            }
-            operands.contains(signal)
+            let drivers = (0..rule.responses.len()).map(|response| Driver { case: id, response });
+            let demands = drivers.filter(|&driver| model.demanded(driver).is_none()).filter_map(|driver| model.demand(driver));
+            demands.filter_map(|(_, demand)| demand.constraint()).any(|constraint| constraint.reads(&mut |read| read == *signal))
         };
         let mut in_flux = Vec::new();
         for &signal in case.reads.iter().filter(|&&signal| depth > 0 && !changed.contains(&signal)) {
@@ -91,12 +88,12 @@ impl Trace<'_> {
         let touched =
             !in_flux.is_empty() || changed.iter().any(|signal| case.reads.contains(signal) || follows(signal));
         let excludes = |literal: &Condition| {
-            let unaffected = in_flux.is_empty() || !literal.signals().iter().any(|signal| in_flux.contains(signal));
+            let unaffected = in_flux.is_empty() || !literal.reads(&mut |signal| in_flux.contains(&signal));
             unaffected && self.rules_out(literal, at)
         };
         let is_edge = |literal: &&Condition| matches!(literal, Condition::Edge { .. });
         let moved = |literal: &Condition| {
-            literal.signals().iter().any(|signal| changed.contains(signal) || in_flux.contains(signal))
+            literal.reads(&mut |signal| changed.contains(&signal) || in_flux.contains(&signal))
         };
         let mut edges = case.literals.iter().filter(is_edge).peekable();
         touched && (edges.peek().is_none() || edges.any(moved)) && !case.literals.iter().any(excludes)
@@ -128,7 +125,7 @@ impl Trace<'_> {
                 .literals
                 .iter()
                 .any(|literal| matches!(literal, Condition::Held(_, bound, _) if !bound.is_brief()));
-        holds_still || is_later || self.model.constant_demand(driver).is_some_and(|wanted| values.is_subset(&wanted))
+        holds_still || is_later || self.model.demanded(driver).is_some_and(|wanted| values.is_subset(wanted))
     }
 
     /// Whether a rule that was set going at `since` may act between `known` and `now`, with no further stimulus.
@@ -158,8 +155,8 @@ impl Trace<'_> {
             Lasting::AtLeast(time) => crosses(onset + time, Duration::FOREVER),
             Lasting::AtMost(_) => true,
         });
-        let demanded = model.constant_demand(driver);
-        let has_it = demanded.as_ref().is_some_and(|wanted| values.is_subset(wanted));
+        let demanded = model.demanded(driver);
+        let has_it = demanded.is_some_and(|wanted| values.is_subset(wanted));
         if has_it || case.literals.iter().any(is_off) {
             return runs_out && has_it;
         }

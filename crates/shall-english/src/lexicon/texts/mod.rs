@@ -33,10 +33,10 @@ impl Lexicon<'_> {
 }
 
 fn name_key(name: &str) -> Vec<String> {
-    let words = split_words(name).into_iter().filter(|word| !["of", "the"].contains(&word.lower.as_str()));
+    let words = split_words(name).into_iter().filter(|word| !["of", "the"].contains(&word.lower));
     // The charging state is not the state of charge.
     let mut stems: Vec<_> =
-        words.map(|word| if word.lower.ends_with("ing") { &word.lower } else { &word.stem }.clone()).collect();
+        words.map(|word| if word.lower.ends_with("ing") { word.lower } else { word.stem.as_str() }.to_owned()).collect();
     stems.sort_unstable();
     stems
 }
@@ -49,7 +49,7 @@ fn capitalised(word: &str) -> String {
 /// A phrase as one identifier: `ChargingStation`.
 fn identifier(tokens: &[Token]) -> String {
     match tokens {
-        [only] if only.is_identifier() && !only.text.contains('-') => only.text.clone(),
+        [only] if only.is_identifier() && !only.text.contains('-') => only.text.to_owned(),
         _ => tokens.iter().flat_map(|token| token.text.split('-')).map(capitalised).collect(),
     }
 }

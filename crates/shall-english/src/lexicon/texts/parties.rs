@@ -6,6 +6,7 @@ use shall_core::{Requirement, SignalId};
 
 use super::identifier;
 use super::phrases::{Outline, Phrase};
+use crate::class::Class;
 use crate::clause::Parser;
 use crate::lexicon::{Lexicon, Role, VAGUE};
 use crate::token::{Tokens, words_of};
@@ -31,7 +32,7 @@ pub(super) fn find(requirements: &[Requirement], lexicon: &Lexicon) -> Parties {
         let mut note = |thing: &Phrase, party: &std::ops::Range<usize>| {
             // The longest reading says most of which signal is meant.
             let named = parser.signals_at(thing.start).into_iter().filter(|named| named.end <= thing.end());
-            for signal in named.max_by_key(|named| named.end).into_iter().flat_map(|named| named.value) {
+            for signal in named.max_by_key(|named| named.end).into_iter().flat_map(|named| named.value.clone()) {
                 found.partners.entry(signal).or_default().push(identifier(&tokens[party.clone()]));
             }
         };
@@ -44,7 +45,7 @@ pub(super) fn find(requirements: &[Requirement], lexicon: &Lexicon) -> Parties {
                 continue;
             }
             if let Some(verb) = outline.deed(phrase) {
-                if tokens.phrase(phrase.end(), "modal").is_some() {
+                if tokens.phrase(phrase.end(), Class::Modal).is_some() {
                     doer.get_or_insert_with(|| identifier(&tokens[phrase.head.clone()]));
                 } else if let Some(object) = outline.phrases.get(index + 1).filter(|object| object.start <= verb + 2) {
                     note(object, &phrase.head);
@@ -54,12 +55,12 @@ pub(super) fn find(requirements: &[Requirement], lexicon: &Lexicon) -> Parties {
             let thing = index.checked_sub(1).map(|before| &outline.phrases[before]);
             let is_sent = |thing: &Phrase| {
                 let verb = outline.predicate(thing).and_then(|at| VOCABULARY.verb(tokens.word(at)).first());
-                verb.or(outline.governing_verb(thing)).is_some_and(|verb| VOCABULARY.has("sending", verb.lemma))
+                verb.or(outline.governing_verb(thing)).is_some_and(|verb| VOCABULARY.has(Class::Sending, verb.lemma))
             };
             let is_party = |thing: &&Phrase| {
                 let from = outline.predicate(thing).unwrap_or(thing.end());
                 let is_named = match link {
-                    "by" | "from" => tokens[phrase.head.end - 1].is("agent"),
+                    "by" | "from" => tokens[phrase.head.end - 1].is(Class::Agent),
                     _ => link == "to" && is_sent(thing) && phrase.start < phrase.head.start,
                 };
                 is_named && outline.is_one_clause(from..phrase.start)

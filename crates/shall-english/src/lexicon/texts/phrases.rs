@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::class::Class;
 use crate::clause::ends_noun;
 use crate::reading::MAX_TEXT;
 use crate::terms::noun_phrases;
@@ -34,7 +35,7 @@ impl Phrase {
 /// A run of words without the verb or the value that has run into it: "battery exceeds Vmax", "mode Eco".
 fn trimmed(tokens: &[Token], run: Range<usize>) -> Range<usize> {
     let is_capital = |at: usize| tokens[at].text.starts_with(char::is_uppercase);
-    let is_subject = tokens.phrase(run.end, "modal").or(tokens.phrase(run.end, "be")).is_some();
+    let is_subject = tokens.phrase(run.end, Class::Modal).or(tokens.phrase(run.end, Class::Be)).is_some();
     let is_finite =
         |at: usize| VOCABULARY.verb(tokens.word(at)).iter().any(|form| form.inflection == Inflection::Third);
     let is_value = |at: usize| is_capital(at) && !is_capital(at - 1) && at + 1 == run.end;
@@ -48,14 +49,14 @@ impl Outline {
         let mut phrases: Vec<Phrase> = Vec::new();
         for run in noun_phrases(&tokens, 0..tokens.len()) {
             let run = trimmed(&tokens, run);
-            let has_article = run.start > 0 && tokens[run.start - 1].is("determiner");
+            let has_article = run.start > 0 && tokens[run.start - 1].is(Class::Determiner);
             let start = run.start - usize::from(has_article);
             let whole = phrases.last_mut().filter(|last| last.end() + 1 == start && tokens.word(start - 1) == "of");
             match whole {
                 Some(whole) if whole.owner.is_some() => {}
                 // "state of charge" is one name, and "the value of the speed" is the speed.
                 Some(whole) if !has_article => whole.head.end = run.end,
-                Some(whole) if words_of(&tokens[whole.head.clone()]).iter().all(|word| word.is("generic")) => {
+                Some(whole) if words_of(&tokens[whole.head.clone()]).iter().all(|word| word.is(Class::Generic)) => {
                     whole.head = run
                 }
                 Some(whole) => whole.owner = Some(run),
@@ -70,7 +71,7 @@ impl Outline {
         let tokens = &self.tokens[..];
         let mut at = phrase.end();
         while let Some(next) =
-            ["modal", "have", "do", "negation", "be", "adverb"].iter().find_map(|class| tokens.phrase(at, class))
+            [Class::Modal, Class::Have, Class::Do, Class::Negation, Class::Be, Class::Adverb].iter().find_map(|&class| tokens.phrase(at, class))
         {
             at = next;
         }
@@ -82,15 +83,15 @@ impl Outline {
     pub(super) fn deed(&self, phrase: &Phrase) -> Option<usize> {
         let tokens = &self.tokens[..];
         let verb = self.predicate(phrase)?;
-        let is_passive = (phrase.end()..verb).any(|at| tokens.phrase(at, "be").is_some());
+        let is_passive = (phrase.end()..verb).any(|at| tokens.phrase(at, Class::Be).is_some());
         // In "pressing the button shall start the pump", the button does nothing.
         if self.governing_verb(phrase).is_some_and(|verb| verb.inflection == Inflection::Gerund) {
             return None;
         }
-        let is_agent = tokens[phrase.head.end - 1].is("agent");
+        let is_agent = tokens[phrase.head.end - 1].is(Class::Agent);
         let acts = |form: &VerbForm| is_agent || matches!(form.kind, VerbKind::State | VerbKind::Press | VerbKind::Set);
         let object = tokens.skip_any(verb + 1, &["on", "off", "that"]);
-        let has_object = ["determiner", "quantifier.all"].iter().any(|class| tokens.phrase(object, class).is_some())
+        let has_object = [Class::Determiner, Class::QuantifierAll].iter().any(|&class| tokens.phrase(object, class).is_some())
             || tokens.get(object).is_some_and(Token::is_identifier);
         (!is_passive && has_object && VOCABULARY.verb(tokens.word(verb)).iter().any(acts)).then_some(verb)
     }

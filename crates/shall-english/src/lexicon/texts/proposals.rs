@@ -7,13 +7,14 @@ use shall_core::{Label, Num, Requirement, Signal, Unit};
 
 use super::phrases::{Outline, Phrase};
 use super::{capitalised, identifier, name_key};
+use crate::class::Class;
 use crate::clause::{Parser, ends_noun};
 use crate::lexicon::{Lexicon, polarity};
 use crate::token::{Token, Tokens};
 use crate::vocabulary::{Inflection, VOCABULARY, VerbKind};
 use crate::word::{Word, split_words};
 
-const COMPARISONS: [&str; 4] = ["compare.greater", "compare.less", "compare.at least", "compare.at most"];
+const COMPARISONS: [Class; 4] = [Class::CompareGreater, Class::CompareLess, Class::CompareAtLeast, Class::CompareAtMost];
 
 /// What the texts speak of and the lexicon lacks.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +47,7 @@ fn values_at(tokens: &[Token], mut at: usize) -> Values {
         at += 1;
     }
     at = tokens.skip_any(tokens.skip_any(at, &["to", "in", "into", "of", "at", "=", "==", "!="]), &["position"]);
-    let compared = COMPARISONS.iter().chain(&["range.outside"]).find_map(|class| tokens.phrase(at, class));
+    let compared = COMPARISONS.iter().chain(&[Class::RangeOutside]).find_map(|&class| tokens.phrase(at, class));
     let compared = compared.or(tokens.any_of(at, &["between"]));
     values.is_numeric = compared.is_some()
         || kinds.iter().any(|kind| matches!(kind, VerbKind::Exceed | VerbKind::Undershoot | VerbKind::Limit));
@@ -57,15 +58,15 @@ fn values_at(tokens: &[Token], mut at: usize) -> Values {
                 values.is_numeric = true;
                 values.unit = values.unit.or(quantity.unit);
             }
-            None if values.is_numeric => values.parameters.extend(is_name(token).then(|| token.text.clone())),
-            None if ends_noun(tokens, at) || token.is("determiner") || token.is("immediately") => break,
-            None if token.is("preposition") && token.lower != "on" => break,
+            None if values.is_numeric => values.parameters.extend(is_name(token).then(|| token.text.to_owned())),
+            None if ends_noun(tokens, at) || token.is(Class::Determiner) || token.is(Class::Immediately) => break,
+            None if token.is(Class::Preposition) && token.lower != "on" => break,
             None => values.labels.push(capitalised(&token.text)),
         }
         // Only names and numbers go on in a list: "Ready, Charging or Complete", "below Tmin or above Tmax".
         let joint = tokens.skip_any(tokens.skip_any(at + 1, &[","]), &["or", "and"]);
-        let next = COMPARISONS.iter().find_map(|class| tokens.phrase(joint, class)).unwrap_or(joint);
-        let is_subject = ["be", "modal"].iter().any(|class| tokens.phrase(next + 1, class).is_some())
+        let next = COMPARISONS.iter().find_map(|&class| tokens.phrase(joint, class)).unwrap_or(joint);
+        let is_subject = [Class::Be, Class::Modal].iter().any(|&class| tokens.phrase(next + 1, class).is_some())
             || shall_core::Comparer::parse(tokens.word(next + 1)).is_some();
         let goes_on = tokens.get(next).is_some_and(|next| is_name(next) || next.quantity.is_some());
         if joint == at + 1 || is_subject || !goes_on {
@@ -79,19 +80,19 @@ fn values_at(tokens: &[Token], mut at: usize) -> Values {
 /// What a clause says of a phrase; `None` if the phrase is not its subject, its object or what they are compared with.
 fn said_of(outline: &Outline, phrase: &Phrase) -> Option<Values> {
     let tokens = &outline.tokens[..];
-    let follows = |classes: &[&str]| {
+    let follows = |classes: &[Class]| {
         let ends_here =
-            |at: usize| classes.iter().any(|class| tokens.phrases(at, class).any(|end| end == phrase.start));
+            |at: usize| classes.iter().any(|&class| tokens.phrases(at, class).any(|end| end == phrase.start));
         (phrase.start.saturating_sub(6)..phrase.start).any(ends_here)
     };
     let is_assigned =
         tokens.word(phrase.start.wrapping_sub(1)) == "to" && tokens.word(phrase.start.wrapping_sub(2)) == "set";
-    if is_assigned || follows(&COMPARISONS) || follows(&["compare.equal"]) {
+    if is_assigned || follows(&COMPARISONS) || follows(&[Class::CompareEqual]) {
         return Some(Values { is_numeric: true, ..Values::default() });
     }
     // "The left door or the right door is open" says it of both.
     let partner = outline.phrases.iter().find(|next| tokens.any_of(phrase.end(), &["and", "or"]) == Some(next.start));
-    let shared = partner.filter(|_| outline.governing_verb(phrase).is_none() && !follows(&["preposition", "be"]));
+    let shared = partner.filter(|_| outline.governing_verb(phrase).is_none() && !follows(&[Class::Preposition, Class::Be]));
     if let Some(verb) = outline.predicate(shared.unwrap_or(phrase)) {
         // "Pressing the button shall ..." says only that it is pressed.
         if outline.governing_verb(phrase).is_none_or(|verb| verb.inflection != Inflection::Gerund) {
@@ -152,7 +153,7 @@ pub(super) fn find(requirements: &[Requirement], lexicon: &Lexicon) -> Proposals
             let first = &tokens[phrase.head.start];
             let is_value =
                 phrase.start == phrase.head.start && outline.predicate(phrase).is_none() && !first.is_identifier();
-            let Some(values) = said_of(outline, phrase).filter(|_| !is_value && !lexicon.ids.contains(&first.text))
+            let Some(values) = said_of(outline, phrase).filter(|_| !is_value && !lexicon.ids.contains(first.text))
             else {
                 continue;
             };

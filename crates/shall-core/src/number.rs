@@ -215,6 +215,9 @@ impl Ord for Num {
         }
         match (self.small(), other.small()) {
             (Some((a, b)), Some((c, d))) => (a * d).cmp(&(c * b)),
+            // A whole number that is not small lies beyond all that are.
+            (Some(_), None) if other.is_whole() => 0.cmp(&{ other.numerator }),
+            (None, Some(_)) if self.is_whole() => { self.numerator }.cmp(&0),
             _ => self.fraction().cmp(&other.fraction()),
         }
     }

@@ -36,6 +36,7 @@ impl Comparer {
     }
 
     /// Whether `value` is in [`ValueSet::compared`] of this and `bound`.
+    #[inline]
     pub fn holds(self, value: Num, bound: Num) -> bool {
         match self {
             Self::Equal => value == bound,
@@ -146,6 +147,7 @@ impl ValueSet {
     }
 
     /// Whether no value is in the set.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -156,6 +158,7 @@ impl ValueSet {
     }
 
     /// The only value, if there is exactly one.
+    #[inline]
     pub fn single(&self) -> Option<Num> {
         match self.0[..] {
             [(Cut::At(low, false), Cut::At(high, true))] if low == high => Some(low),
@@ -203,11 +206,13 @@ impl ValueSet {
     }
 
     /// Whether no value is in both sets.
+    #[inline]
     pub fn is_disjoint(&self, other: &Self) -> bool {
         self.0.iter().all(|a| other.0.iter().all(|b| a.1 <= b.0 || b.1 <= a.0))
     }
 
     /// Whether every value of this set is in the other.
+    #[inline]
     pub fn is_subset(&self, other: &Self) -> bool {
         self.0.iter().all(|a| other.0.iter().any(|b| b.0 <= a.0 && a.1 <= b.1))
     }

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{Array, SmallVec};
 
 /// So many maps share the keys, so that threads seldom wait for one another.
 const SHARDS: usize = 61;
@@ -17,19 +18,42 @@ impl<K, V> Default for Cache<K, V> {
     }
 }
 
+/// A key that can be kept as a `K`.
+pub(crate) trait Kept<K> {
+    fn kept(&self) -> K;
+}
+
+impl<K: Copy> Kept<K> for K {
+    fn kept(&self) -> K {
+        *self
+    }
+}
+
+impl Kept<String> for str {
+    fn kept(&self) -> String {
+        self.to_owned()
+    }
+}
+
+impl<A: Array<Item: Copy>> Kept<SmallVec<A>> for [A::Item] {
+    fn kept(&self) -> SmallVec<A> {
+        SmallVec::from_slice(self)
+    }
+}
+
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     /// The value of a key. Where two threads make it at once, both get that of the first.
     pub(crate) fn get<Q>(&self, key: &Q, make: impl FnOnce() -> V) -> V
     where
         K: Borrow<Q>,
-        Q: ToOwned<Owned = K> + Hash + Eq + ?Sized,
+        Q: Kept<K> + Hash + Eq + ?Sized,
     {
         let shard = &self.0[FxBuildHasher.hash_one(key) as usize % SHARDS];
         let lock = || shard.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(key).cloned();
         known.unwrap_or_else(|| {
             let value = make();
-            lock().entry(key.to_owned()).or_insert(value).clone()
+            lock().entry(key.kept()).or_insert(value).clone()
         })
     }
 }

@@ -22,6 +22,7 @@ mod cache;
 mod class;
 mod clause;
 mod lexicon;
+mod pattern;
 mod phrases;
 mod reading;
 mod rephrase;

@@ -106,8 +106,8 @@ pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
             .phrase(0, Class::Note)
             .filter(|&end| matches!(tokens.word(end), ":" | "-") || tokens.word(end + 1) == ":");
         // A note runs on to the end of its paragraph, but never over a demand.
-        in_note =
-            after_note.is_some() || (in_note && !has_modal(&tokens) && !tokens[0].begins_line && !has_marker(&tokens));
+        let demands = || tokens.iter().any(|token| matches!(token.lower, "shall" | "must"));
+        in_note = after_note.is_some_and(|_| !demands()) || (in_note && !has_modal(&tokens) && !tokens[0].begins_line && !has_marker(&tokens));
         let is_remark = tokens.phrase(0, Class::NoteSentence).is_some() && !has_modal(&tokens);
         if in_note || is_remark || (index == 0 && count > 1 && is_heading(&tokens)) {
             segments.skipped.push(span_of(&tokens));

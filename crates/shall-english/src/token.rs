@@ -174,6 +174,7 @@ pub(crate) trait Tokens {
     }
 
     /// Whether a phrase of one of some classes begins at a position.
+    #[inline]
     fn opens(&self, at: usize, classes: &Classes) -> bool {
         let (mut branch, mut next) = (self.openings(at), at + 1);
         while !branch.is_any(classes) && branch.leads_to_any(classes) {

@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cache::Cache;
 use crate::class::Class;
-use crate::tree::{Branch, expand};
+use crate::pattern;
+use crate::tree::Branch;
 
 /// What a verb says of a signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +76,7 @@ pub(crate) struct VerbForm {
 pub(crate) struct Vocabulary {
     phrases: Branch,
     verbs: FxHashMap<String, Vec<VerbForm>>,
-    /// Every word of the grammar and of the verb tables.
+    /// Every word of the phrases that requirements use.
     known: FxHashSet<String>,
     respelt: Cache<String, Option<&'static str>>,
 }
@@ -116,15 +117,9 @@ pub(crate) fn entries(class: Class) -> &'static [&'static str] {
 
 /// The plain wording for a phrase of the class `paraphrase`.
 pub(crate) fn plain_wording(phrase: &[&str]) -> &'static str {
-    static WORDINGS: LazyLock<FxHashMap<String, &str>> = LazyLock::new(|| {
-        let mut wordings = FxHashMap::default();
-        for (plain, patterns) in sections(PARAPHRASES) {
-            let mut add = |phrase: &str| _ = wordings.insert(phrase.split_whitespace().collect::<Vec<_>>().join(" "), plain);
-            patterns.into_iter().for_each(|pattern| expand(pattern, &mut add));
-        }
-        wordings
-    });
-    WORDINGS.get(&phrase.join(" ")).map_or("", |plain| plain.trim_start_matches('-'))
+    static WORDINGS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| sections(PARAPHRASES));
+    let found = WORDINGS.iter().rfind(|(_, patterns)| patterns.iter().any(|pattern| pattern::matches(pattern, phrase)));
+    found.map_or("", |(plain, _)| plain.trim_start_matches('-'))
 }
 
 /// The regular forms of a verb. Forms that English lacks do no harm, as nobody writes them.
@@ -153,28 +148,17 @@ fn inflect(lemma: &str) -> Vec<(String, Inflection)> {
 impl Vocabulary {
     fn load() -> Self {
         let mut vocabulary = Self::default();
-        // Each word, with whether requirements know it. The words of test steps have no bearing on how those are read.
-        let (mut words, mut phrase) = (FxHashMap::<&'static str, (&'static str, bool)>::default(), Vec::new());
+        let mut seen = FxHashSet::default();
         for (heading, patterns) in classed_sections() {
-            let (Some(class), is_known) = (Class::headed(heading), !heading.starts_with("step.")) else { continue };
-            let mut add = |text: &str| {
-                phrase.clear();
-                for word in text.split_ascii_whitespace() {
-                    let entry = match words.get_mut(word) {
-                        Some(entry) => entry,
-                        None => {
-                            let word = word.to_owned().leak();
-                            words.entry(word).or_insert((word, false))
-                        }
-                    };
-                    entry.1 |= is_known;
-                    phrase.push(entry.0);
+            let Some(class) = Class::headed(heading) else { continue };
+            for pattern in patterns {
+                vocabulary.phrases.add(class, pattern);
+                // The words of test steps have no bearing on how requirements are read.
+                if !heading.starts_with("step.") {
+                    vocabulary.know(pattern, &mut seen);
                 }
-                vocabulary.phrases.add(class, &phrase);
-            };
-            patterns.into_iter().for_each(|pattern| expand(pattern, &mut add));
+            }
         }
-        vocabulary.known.extend(words.into_values().filter(|(_, is_known)| *is_known).map(|(word, _)| word.to_owned()));
         for (name, verbs) in sections(include_str!("../data/verbs.txt")) {
             for (kind, entry) in VERB_KINDS
                 .iter()
@@ -187,6 +171,19 @@ impl Vocabulary {
         vocabulary
     }
 
+    /// Notes the words of a pattern. `seen` has the patterns whose words are known.
+    fn know(&mut self, pattern: &str, seen: &mut FxHashSet<String>) {
+        pattern::first_words(pattern, &mut |word, rest| {
+            if !self.known.contains(word) {
+                self.known.insert(word.to_owned());
+            }
+            if !rest.is_empty() && !seen.contains(rest) {
+                seen.insert(rest.to_owned());
+                self.know(rest, seen);
+            }
+        });
+    }
+
     fn add_verb(&mut self, kind: VerbKind, entry: &'static str) {
         let (forms, state) = entry.split_once('>').map_or((entry, None), |(forms, state)| (forms, Some(state)));
         let mut forms = forms.split('/');
@@ -195,7 +192,6 @@ impl Vocabulary {
         for (form, inflection) in
             inflect(lemma).into_iter().chain(forms.map(|past| (past.to_owned(), Inflection::Past)))
         {
-            self.known.insert(form.clone());
             let known = self.verbs.entry(form).or_default();
             if !known.iter().any(|other| (other.lemma, other.kind, other.inflection) == (lemma, kind, inflection)) {
                 known.push(VerbForm { lemma, kind, inflection, state: state.clone() });
@@ -225,7 +221,7 @@ impl Vocabulary {
     fn nearest(&self, word: &str) -> Option<&str> {
         let slips = if word.len() > 9 && word.ends_with("ly") { 2 } else { 1 };
         let ends = |word: &str| (word.chars().next(), word.chars().next_back());
-        let near = self.known.iter().filter(|known| {
+        let near = self.known.iter().chain(self.verbs.keys()).filter(|known| {
             known.len().abs_diff(word.len()) <= slips
                 && ends(known) == ends(word)
                 && strsim::osa_distance(known, word) <= slips
@@ -235,6 +231,6 @@ impl Vocabulary {
 
     /// Whether the tables have this word, so that it is no misspelling of another.
     pub(crate) fn knows(&self, word: &str) -> bool {
-        self.known.contains(word)
+        self.known.contains(word) || self.verbs.contains_key(word)
     }
 }

@@ -184,7 +184,7 @@ impl Word {
         AS_WRITTEN.with_borrow_mut(|known| {
             known.get(text).cloned().unwrap_or_else(|| {
                 let lower = text.to_lowercase();
-                let word = ALL.get(&lower, || Self(Box::leak(Box::new(Forms::new(&lower)))));
+                let word = ALL.get(lower.as_str(), || Self(Box::leak(Box::new(Forms::new(&lower)))));
                 known.entry(text.into()).or_insert(word).clone()
             })
         })
@@ -298,12 +298,11 @@ pub(crate) fn split_words(text: &str) -> Vec<Word> {
             words.push(Word::new(part));
             continue;
         }
-        let chars: Vec<(usize, char)> = part.char_indices().collect();
-        let mut start = 0;
-        for index in 1..chars.len() {
-            let (before, (at, here), next) =
-                (chars[index - 1].1, chars[index], chars.get(index + 1).map(|next| next.1));
-            let is_plural = next == Some('s') && index + 2 == chars.len();
+        let (mut start, mut chars) = (0, part.char_indices().peekable());
+        let mut last = chars.next().map_or(' ', |(_, first)| first);
+        while let Some((at, here)) = chars.next() {
+            let (before, next) = (std::mem::replace(&mut last, here), chars.peek().map(|(_, next)| *next));
+            let is_plural = next == Some('s') && at + here.len_utf8() + 1 == part.len();
             let ends_capitals = before.is_uppercase() && next.is_some_and(char::is_lowercase) && !is_plural;
             if before.is_numeric() != here.is_numeric()
                 || (here.is_uppercase() && (before.is_lowercase() || ends_capitals))

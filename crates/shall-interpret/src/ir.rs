@@ -119,6 +119,8 @@ pub(crate) enum Expr {
     Dereference(Box<Expr>),
     /// A value that depends on these in a way that is not followed.
     Unknown(Vec<Expr>),
+    /// Code that was left out, and why.
+    PastLimit(&'static str),
 }
 
 impl Expr {

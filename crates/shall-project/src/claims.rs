@@ -11,26 +11,40 @@ use shall_read::Link;
 pub(crate) type Claims = BTreeMap<(usize, usize), Location>;
 
 /// The runs of letters and of digits in a text, in lower case, so that `test_REQ_12` holds `REQ-12` and not `REQ-1`.
-fn chunks(text: &str) -> Vec<String> {
-    let mut chunks: Vec<String> = Vec::new();
-    let mut previous = ' ';
-    for c in text.chars() {
-        let goes_on = previous.is_alphanumeric()
-            && previous.is_numeric() == c.is_numeric()
-            && !(previous.is_lowercase() && c.is_uppercase());
-        match chunks.last_mut() {
-            Some(last) if goes_on && c.is_alphanumeric() => last.extend(c.to_lowercase()),
-            _ if c.is_alphanumeric() => chunks.push(c.to_lowercase().collect()),
-            _ => {}
+struct Chunks {
+    /// Each with a blank before it.
+    text: String,
+    starts: Vec<usize>,
+}
+
+impl Chunks {
+    fn of(text: &str) -> Self {
+        let mut chunks = Self { text: String::with_capacity(text.len() + 8), starts: Vec::with_capacity(16) };
+        let mut previous = ' ';
+        for c in text.chars() {
+            let goes_on = previous.is_alphanumeric()
+                && previous.is_numeric() == c.is_numeric()
+                && !(previous.is_lowercase() && c.is_uppercase());
+            previous = c;
+            if c.is_alphanumeric() {
+                if !goes_on {
+                    chunks.starts.push(chunks.text.len());
+                    chunks.text.push(' ');
+                }
+                if c.is_ascii() { chunks.text.push(c.to_ascii_lowercase()) } else { chunks.text.extend(c.to_lowercase()) }
+            }
         }
-        previous = c;
+        chunks
     }
-    chunks
+
+    fn run(&self, first: usize, end: usize) -> &str {
+        &self.text[self.starts[first]..self.starts.get(end).copied().unwrap_or(self.text.len())]
+    }
 }
 
 struct Ids<'a> {
     exact: FxHashMap<&'a str, Vec<usize>>,
-    by_chunks: FxHashMap<Vec<String>, Vec<usize>>,
+    by_chunks: FxHashMap<String, Vec<usize>>,
     longest: usize,
 }
 
@@ -39,29 +53,27 @@ impl<'a> Ids<'a> {
         let mut ids = Self { exact: FxHashMap::default(), by_chunks: FxHashMap::default(), longest: 0 };
         for (index, requirement) in requirements.iter().enumerate() {
             ids.exact.entry(&requirement.id).or_default().push(index);
-            let chunks = chunks(&requirement.id);
-            ids.longest = ids.longest.max(chunks.len());
-            ids.by_chunks.entry(chunks).or_default().push(index);
+            let chunks = Chunks::of(&requirement.id);
+            ids.longest = ids.longest.max(chunks.starts.len());
+            ids.by_chunks.entry(chunks.text).or_default().push(index);
         }
         ids
     }
 
     fn find(&self, id: &str) -> &[usize] {
-        self.exact.get(id).or_else(|| self.by_chunks.get(&chunks(id))).map_or(&[], Vec::as_slice)
+        self.exact.get(id).or_else(|| self.by_chunks.get(&Chunks::of(id).text)).map_or(&[], Vec::as_slice)
     }
 
     /// The requirements that a text names. An id that is one bare word or number counts only after "req".
     fn in_text(&self, text: &str) -> Vec<usize> {
-        let chunks = chunks(text);
+        let chunks = Chunks::of(text);
+        let (count, word) = (chunks.starts.len(), |at: usize| &chunks.run(at, at + 1)[1..]);
         let mut found = Vec::new();
-        for start in 0..chunks.len() {
-            let is_announced =
-                start > 0 && ["req", "requirement", "verifies", "covers"].contains(&chunks[start - 1].as_str());
-            let is_telling = |end: &usize| {
-                is_announced || (*end > start + 1 && !chunks[start].starts_with(|c: char| c.is_ascii_digit()))
-            };
-            let mut ends = (start + 1..=chunks.len().min(start + self.longest)).rev().filter(is_telling);
-            found.extend(ends.find_map(|end| self.by_chunks.get(&chunks[start..end])).into_iter().flatten());
+        for start in 0..count {
+            let is_announced = start > 0 && matches!(word(start - 1), "req" | "requirement" | "verifies" | "covers");
+            let is_telling = |end: &usize| is_announced || (*end > start + 1 && !word(start).starts_with(|c: char| c.is_ascii_digit()));
+            let mut ends = (start + 1..=count.min(start + self.longest)).rev().filter(is_telling);
+            found.extend(ends.find_map(|end| self.by_chunks.get(chunks.run(start, end))).into_iter().flatten());
         }
         found
     }

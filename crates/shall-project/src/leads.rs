@@ -118,13 +118,15 @@ impl<'a> Tests<'a> {
             let next = numbers.len();
             *numbers.entry(key).or_insert(next)
         };
+        let mut names: Vec<Option<Vec<usize>>> = vec![None; project.signals.len()];
         let keys_of = |done: &Done<'a>| -> Vec<usize> {
+            let mut stems_of = |text| stems(text).into_iter().map(Key::Stem).map(&mut number).collect::<Vec<_>>();
             match done.deed {
                 _ if !is_own(done.tests) => Vec::new(),
-                Deed::Words(text) => stems(text).into_iter().map(Key::Stem).map(&mut number).collect(),
+                Deed::Words(text) => stems_of(text),
                 Deed::Signal { signal, shown, .. } => {
-                    let words = stems(&project.signals[signal].name).into_iter().chain(stems(shown)).map(Key::Stem);
-                    words.chain([Key::Signal(signal, ""), Key::Signal(signal, shown)]).map(&mut number).collect()
+                    let name = names[signal.index()].get_or_insert_with(|| stems_of(&project.signals[signal].name));
+                    [&name[..], &stems_of(shown), &["", shown].map(|shown| number(Key::Signal(signal, shown)))].concat()
                 }
             }
         };
@@ -222,9 +224,9 @@ impl<'a> Tests<'a> {
         best
     }
 
-    fn reason(&self, query: &Query, test: usize) -> String {
-        let score_of = |(&key, shown): (&Key, &'_ String)| {
-            Some((key.is_signal(), self.index.score(self.number(key), test)?, shown.clone()))
+    fn reason<'q>(&self, query: &'q Query, test: usize) -> String {
+        let score_of = |(&key, shown): (&Key, &'q String)| {
+            Some((key.is_signal(), self.index.score(self.number(key), test)?, shown.as_str()))
         };
         let mut shared: Vec<_> = query.iter().filter_map(score_of).collect();
         shared.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -233,7 +235,7 @@ impl<'a> Tests<'a> {
             for (_, _, shown) in shared.iter().filter(|(is_signal, ..)| *is_signal == of_signals) {
                 let is_said = shared.iter().any(|(_, _, other)| other.strip_prefix(shown).is_some_and(|rest| rest.starts_with(' ')));
                 items.extend(
-                    (!is_said && !items.contains(&shown.as_str()) && items.len() < 4).then_some(shown.as_str()),
+                    (!is_said && !items.contains(shown) && items.len() < 4).then_some(*shown),
                 );
             }
             (!items.is_empty()).then(|| format!("{lead} {}", items.join(", ")))

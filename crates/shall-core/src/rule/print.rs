@@ -14,10 +14,8 @@ pub fn quote(text: &str) -> String {
 /// A name as it stands where it is a plain word, and in quotes otherwise.
 fn name(text: &str) -> String {
     let plain = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '.')
-        && !text.ends_with('.')
-        && !text.contains("..")
-        && !KEYWORDS.contains(&text);
+        && text.split(['.']).all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'))
+        && !(text.starts_with(char::is_lowercase) && KEYWORDS.contains(&text));
     if plain { text.to_owned() } else { quote(text) }
 }
 
@@ -75,7 +73,7 @@ impl Constraint {
         let value = |value: &Expr| value.text(subject, signals);
         let list = |values: &[Expr]| values.iter().map(value).collect::<Vec<_>>().join(", ");
         match self {
-            Self::Compare(comparer, operand) => format!("{} {}", comparer.symbol(), value(operand)),
+            Self::Compare(comparer, operand) => [comparer.symbol(), &value(operand)].join(" "),
             Self::Between(low, high) => format!("in {}..{}", value(low), value(high)),
             Self::Outside(low, high) => format!("outside {}..{}", value(low), value(high)),
             Self::OneOf(values) => format!("in ({})", list(values)),
@@ -102,7 +100,7 @@ impl Condition {
         };
         match self {
             Self::Level(subject, constraint) => {
-                format!("{} {}", subject.text(None, signals), constraint.text(subject.leading_signal(), signals))
+                [subject.text(None, signals), constraint.text(subject.leading_signal(), signals)].join(" ")
             }
             Self::Edge { signal, from, to } => {
                 let end = |constraint: &Constraint| constraint.after_verb(*signal, signals);

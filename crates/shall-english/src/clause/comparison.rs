@@ -169,11 +169,12 @@ impl Parser<'_> {
     fn choices(&self, at: usize, target: Target) -> Vec<Parse<Constraint>> {
         let tokens = self.tokens;
         let single = |at: usize| {
-            let values = self
-                .values(at, target)
-                .into_iter()
-                .map(|value| value.map(|value| Constraint::Compare(Comparer::Equal, value)));
-            cheapest(values.chain(self.states(at, target)).collect())
+            let mut found = Vec::new();
+            for value in self.values(at, target) {
+                found.push(value.map(|value| Constraint::Compare(Comparer::Equal, value)));
+            }
+            found.append(&mut self.states(at, target));
+            cheapest(found)
         };
         let members = |constraint: &Constraint| match constraint {
             Constraint::Compare(Comparer::Equal, value) => Some(vec![value.clone()]),

@@ -169,7 +169,9 @@ pub(crate) struct Parser<'a> {
     words: Vec<Word>,
     word_starts: Vec<usize>,
     /// For each position, the end included.
-    found: Vec<Found>,
+    found: OnceCell<Vec<Found>>,
+    /// Whether a value may hold another, as in "twice the speed".
+    has_functions: bool,
     constraints: Memo<(usize, Target), Parse<Says>>,
     operands: Memo<(usize, Target, usize), Parse<Expr>>,
 }
@@ -188,7 +190,8 @@ impl<'a> Parser<'a> {
             ties: RefCell::default(),
             is_strict: Cell::new(false),
             words,
-            found: word_starts.iter().map(|_| Found::default()).collect(),
+            found: OnceCell::new(),
+            has_functions: (0..tokens.len()).any(|at| value::may_be_function(tokens, at)),
             word_starts,
             constraints: Memo::default(),
             operands: Memo::default(),
@@ -202,7 +205,8 @@ impl<'a> Parser<'a> {
 
     /// Finds something once for a position. Beyond the end there is nothing.
     fn once<T>(&self, at: usize, cell: impl FnOnce(&Found) -> &OnceCell<Vec<T>>, find: impl FnOnce() -> Vec<T>) -> &[T] {
-        self.found.get(at).map_or(&[], |found| cell(found).get_or_init(find))
+        let all = self.found.get_or_init(|| self.word_starts.iter().map(|_| Found::default()).collect());
+        all.get(at).map_or(&[], |found| cell(found).get_or_init(find))
     }
 
     /// Whether a strict parser passes over a reading of a noun that costs this much.
@@ -544,7 +548,7 @@ impl<'a> Parser<'a> {
                 .into_iter()
                 .filter(|(_, cost)| *cost < crate::lexicon::VAGUE);
             let signals = |(referent, _): &(Referent, Cost)| match referent {
-                Referent::Signals(ids) => ids.clone(),
+                Referent::Signals(ids) => ids.to_vec(),
                 Referent::Condition(condition) => condition.signals(),
                 _ => Vec::new(),
             };

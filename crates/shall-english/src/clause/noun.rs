@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use shall_core::rule::{Expr, Operator};
 use shall_core::{Comparer, SignalId};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Claim, Parse, Parser, Tie, sort_by_end};
 use crate::class::{Class, Classes};
@@ -67,7 +67,7 @@ impl Subject {
 
     /// A signal that no words of the sentence name.
     pub(super) fn of_signal(signal: SignalId) -> Self {
-        let referents = Rc::new([(); 2].map(|()| OnceCell::<Referents>::from(Referents::from([(Referent::Signals(vec![signal]), 0)]))));
+        let referents = Rc::new([(); 2].map(|()| OnceCell::<Referents>::from(Referents::from([(Referent::Signals(smallvec![signal]), 0)]))));
         let noun = Noun { words: Rc::default(), name: None, quantifier: None, span: 0..0, place: None, referents };
         Self { nouns: vec![noun], any: false, none: false, computed: None }
     }
@@ -259,7 +259,7 @@ impl Parser<'_> {
             (referent, cost)
         }));
         found.extend(
-            families.into_iter().map(|family| (Referent::Signals(family), VAGUE - 1)),
+            families.into_iter().map(|family| (Referent::Signals(family.into()), VAGUE - 1)),
         );
         if noun.quantifier == Some(Quantifier::Both) {
             found.retain(|(referent, _)| !matches!(referent, Referent::Signals(ids) if ids.len() == 1));
@@ -340,7 +340,7 @@ impl Parser<'_> {
             });
             let least = named.clone().map(|(_, cost)| cost).min()?;
             let tied = named.filter(|(_, cost)| is_tied(least, *cost)).map(|(ids, _)| ids);
-            Some(Parse::new(self.agreed(tied, Some(&noun.value))?.clone(), noun.end, least))
+            Some(Parse::new(self.agreed(tied, Some(&noun.value))?.to_vec(), noun.end, least))
         };
         self.nouns(at).iter().filter_map(for_noun).collect()
     }
@@ -353,6 +353,12 @@ impl Parser<'_> {
     fn find_subjects(&self, at: usize) -> Vec<Parse<Subject>> {
         let tokens = self.tokens;
         let mut found = self.computed_subjects(at);
+        let goes_on = |noun: &Parse<Noun>| tokens.word(noun.end) == "," || tokens.opens(noun.end, &const { Classes::of(&[Class::And, Class::Or]) });
+        if !matches!(tokens.word(at), "both" | "either" | "neither") && !self.nouns(at).iter().any(goes_on) {
+            let alone = |noun: Noun| Subject { nouns: vec![noun], any: false, none: false, computed: None };
+            found.extend(self.nouns(at).iter().map(|noun| noun.clone().map(alone)));
+            return found;
+        }
         let starts = [(at, false)].into_iter().chain(
             tokens.any_of(at, &["both", "either", "neither"]).map(|start| (start, tokens.word(at) == "neither")),
         );

@@ -5,9 +5,9 @@ use shall_core::{Num, Quantity, Signal, SignalId};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Parse, Parser, cheapest, ends_noun};
-use crate::class::Class;
+use crate::class::{Class, Classes};
 use crate::lexicon::polarity;
-use crate::token::{Tokens, word_runs};
+use crate::token::{Token, Tokens, word_runs};
 
 /// The signal that a value is for, and its place in a list of signals.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,6 +33,14 @@ type Positions = SmallVec<[usize; 4]>;
 
 fn combined(operator: Operator, left: &Parse<Expr>, right: Parse<Expr>) -> Parse<Expr> {
     right.map(|right| Expr::binary(operator, left.value.clone(), right)).plus(left.cost)
+}
+
+/// Whether the words of a function or a bracket may begin at a position.
+pub(super) fn may_be_function(tokens: &[Token], at: usize) -> bool {
+    matches!(tokens.word(at), "(" | "twice" | "double" | "half")
+        || tokens.word(at + 1) == "("
+        || (tokens.word(at + 1) == "of" && tokens[at].quantity.is_some())
+        || tokens.opens(at, &const { Classes::of(&[Class::LesserOf, Class::GreaterOf, Class::SumOf]) })
 }
 
 impl Parser<'_> {
@@ -238,7 +246,7 @@ impl Parser<'_> {
         if depth > MAX_NESTING {
             return Vec::new();
         }
-        self.operands.get((at, target, depth), || self.find_operands(at, target, depth))
+        self.operands.get((at, target, if self.has_functions { depth } else { 0 }), || self.find_operands(at, target, depth))
     }
 
     fn find_operands(&self, at: usize, target: Target, depth: usize) -> Values {
@@ -267,7 +275,9 @@ impl Parser<'_> {
             if tokens.get(start).is_some_and(|token| token.is_word() && token.quantity.is_none()) {
                 found.extend(self.other_signals(start, target));
             }
-            found.extend(self.functions(start, target, depth));
+            if self.has_functions {
+                found.extend(self.functions(start, target, depth));
+            }
         }
         let earlier = tokens.phrase(at, Class::ValuePrevious).filter(|&end| end > at + 1 && tokens.word(at + 1) != "same");
         found.extend(earlier.map(|end| Parse::new(Expr::Previous(target.signal), end, 2)));
@@ -302,8 +312,14 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let mut found = self.products(at, target, depth);
         let mut next = 0;
-        while let Some(left) = found.get(next).filter(|_| next < 24).cloned() {
+        while let Some(left) = found.get(next).filter(|_| next < 24) {
             next += 1;
+            if !tokens.opens(left.end, &const { Classes::of(&[Class::Plus, Class::Minus]) })
+                && tokens.phrase(tokens.skip_any(left.end, &[","]), Class::ValueRounded).is_none()
+            {
+                continue;
+            }
+            let left = left.clone();
             // Between two plain numbers a dash marks a range.
             let is_range = matches!(left.value, Expr::Number(_))
                 && tokens.word(left.end) == "-"

@@ -10,6 +10,8 @@ use crate::word::Word;
 
 /// The signals that one word may be about.
 pub(super) struct Uses {
+    /// Whether no name or description has the word as it is.
+    is_unfamiliar: bool,
     /// Those whose name or description has something like it.
     pub related: SignalSet,
     /// Those that it could be said of: the related ones, and those whose message or sender it names. `None` if it may be
@@ -68,20 +70,20 @@ impl SignalSet {
 impl Lexicon<'_> {
     pub(super) fn uses(&self, word: &Word) -> Arc<Uses> {
         self.uses.get(word, || {
-            let (unfamiliar, all) = (self.is_unfamiliar(word), self.entries.len());
+            let (unfamiliar, all) = (!self.postings.contains_key(word), self.entries.len());
             let alike = self.postings.iter().filter(|(named, _)| name::may_relate(word, named, unfamiliar));
             let related = SignalSet::new(alike.flat_map(|(_, ids)| ids).copied().collect(), all);
             let is_free = name::may_be_extra(word) || word.lower.len() < 3 || self.measures.contains_key(word.lower);
             let initials = name::Acronym::spelt(word).and_then(|acronym| self.initials.get(&acronym));
             let others = [self.owned.get(&word.stem), initials].into_iter().flatten().flatten();
             let bearers = (!is_free).then(|| SignalSet::new(related.ids.iter().chain(others).copied().collect(), all));
-            Arc::new(Uses { related, bearers, is_of_flag: self.of_flags.iter().any(|named| name::says(named, word)) })
+            Arc::new(Uses { is_unfamiliar: unfamiliar, related, bearers, is_of_flag: self.of_flags.iter().any(|named| name::says(named, word)) })
         })
     }
 
     /// The signals that a phrase could name: those that have its rarest word and could have the others, and those with
-    /// an acronym of its words.
-    pub(super) fn candidates(&self, words: &[Word]) -> Vec<SignalId> {
+    /// an acronym of its words. With them comes whether each word is unfamiliar.
+    pub(super) fn candidates(&self, words: &[Word]) -> (Vec<SignalId>, SmallVec<[bool; 16]>) {
         let uses: SmallVec<[_; 8]> = words.iter().map(|word| self.uses(word)).collect();
         let bearers: SmallVec<[_; 8]> = uses.iter().filter_map(|uses| uses.bearers.as_ref()).collect();
         let telling = words.iter().zip(&uses).filter(|(word, _)| !name::is_optional(word));
@@ -93,6 +95,6 @@ impl Lexicon<'_> {
         ids.extend(name::acronyms(words).filter_map(|(acronym, _)| self.short_words.get(&acronym)).flatten());
         ids.sort();
         ids.dedup();
-        ids
+        (ids, uses.iter().map(|uses| uses.is_unfamiliar).collect())
     }
 }

@@ -101,6 +101,15 @@ impl LabelEntry {
 
     /// `joined` is the compound of a phrase of two words.
     fn cost(&self, phrase: &[Word], joined: Option<Word>, declared: bool) -> Option<Cost> {
+        let first = phrase.first()?;
+        let may_begin = |named: &Word| {
+            named.initial == first.initial
+                || named.sense == first.sense
+                || joined.is_some_and(|joined| joined.sense == named.sense || first.stem.as_bytes().first() == Some(&named.initial))
+        };
+        if !self.words.first().is_some_and(may_begin) && !self.core.first().is_some_and(may_begin) {
+            return None;
+        }
         let alike = |form: &[Word]| {
             if spell_alike(form, phrase) {
                 return Some(0);

@@ -6,12 +6,12 @@ mod name;
 mod texts;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shall_core::rule::{Condition, Names};
 use shall_core::{Lookup, Quantity, SignalId, Signals, Unit};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use self::candidates::Uses;
 pub(crate) use self::label::polarity;
@@ -45,7 +45,7 @@ pub(crate) enum Role {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Referent {
     /// One signal, or each of several.
-    Signals(Vec<SignalId>),
+    Signals(SmallVec<[SignalId; 4]>),
     Condition(Box<Condition>),
     /// A signal's value, named by its label alone.
     Label(Box<Condition>),
@@ -81,12 +81,16 @@ pub struct Lexicon<'a> {
     /// Each word in the name or the gloss of a flag.
     of_flags: FxHashSet<Word>,
     uses: Cache<Word, Arc<Uses>>,
-    /// For each role, the signals that fit a phrase and what it refers to.
-    fits: [Cache<Vec<Word>, Fits>; 2],
-    referents: [Cache<Vec<Word>, Referents>; 2],
+    meanings: Cache<SmallVec<[Word; 5]>, Arc<Meaning>>,
 }
 
-type Fits = Arc<[(SignalId, Fit)]>;
+/// For each role, the signals that fit a phrase and what it refers to.
+#[derive(Default)]
+struct Meaning {
+    fits: [OnceLock<Box<[(SignalId, Fit)]>>; 2],
+    referents: [OnceLock<Referents>; 2],
+}
+
 pub(crate) type Referents = Arc<[(Referent, Cost)]>;
 
 /// The key of a term: its stems in any order, without the small words that only join a thing to its state. So "pulling
@@ -99,6 +103,11 @@ fn key(words: &[Word]) -> Vec<Stem> {
     stems.sort_unstable();
     stems.dedup();
     stems
+}
+
+/// The signals that a phrase with these fits is tried as.
+fn named(fits: &[(SignalId, Fit)]) -> impl Iterator<Item = (SignalId, Cost)> {
+    fits.iter().take_while(|(_, fit)| !fit.needs_unit).take(MAX_NAMED).map(|(id, fit)| (*id, fit.cost))
 }
 
 impl<'a> Lexicon<'a> {
@@ -132,8 +141,7 @@ impl<'a> Lexicon<'a> {
             measures: FxHashMap::default(),
             of_flags: FxHashSet::default(),
             uses: Cache::default(),
-            fits: Default::default(),
-            referents: Default::default(),
+            meanings: Cache::default(),
         };
         let add = |list: &mut Vec<SignalId>, id| list.extend((list.last() != Some(&id)).then_some(id));
         for ((id, signal), entry) in signals.iter().zip(&lexicon.entries) {
@@ -163,7 +171,7 @@ impl<'a> Lexicon<'a> {
         lexicon.longest_node = lexicon.nodes.iter().map(String::len).max().unwrap_or(0);
         for (phrase, term) in terms {
             let referent = match term.clone() {
-                Term::Signals(ids) => Referent::Signals(ids),
+                Term::Signals(ids) => Referent::Signals(ids.into()),
                 Term::Condition(condition) => Referent::Condition(condition.into()),
             };
             lexicon.add_phrase(phrase, referent);
@@ -178,7 +186,7 @@ impl<'a> Lexicon<'a> {
     /// Makes a phrase the name of a state that has no signal.
     pub fn add_state(&mut self, name: &str) {
         self.add_phrase(name, Referent::State(name.to_owned()));
-        self.referents = Default::default();
+        self.meanings = Cache::default();
     }
 
     pub(crate) fn term(&self, words: &[Word]) -> Option<&Referent> {
@@ -223,8 +231,8 @@ impl<'a> Lexicon<'a> {
     /// The signal or message that has exactly this name.
     pub(crate) fn exactly(&self, name: &str) -> Vec<Referent> {
         match self.signals.find(name) {
-            Lookup::Found(id) => vec![Referent::Signals(vec![id])],
-            Lookup::Ambiguous(ids) => ids.into_iter().map(|id| Referent::Signals(vec![id])).collect(),
+            Lookup::Found(id) => vec![Referent::Signals(smallvec![id])],
+            Lookup::Ambiguous(ids) => ids.into_iter().map(|id| Referent::Signals(smallvec![id])).collect(),
             Lookup::Unknown => self.message(name).into_iter().collect(),
         }
     }
@@ -238,30 +246,30 @@ impl<'a> Lexicon<'a> {
         !self.uses(word).related.ids.is_empty() || self.labelled.contains_key(&word.sense)
     }
 
-    fn is_unfamiliar(&self, word: &Word) -> bool {
-        !self.postings.contains_key(word)
+    fn meaning(&self, words: &[Word]) -> Arc<Meaning> {
+        self.meanings.get(words, Arc::default)
     }
 
-    fn fits(&self, words: &[Word], role: Role) -> Fits {
-        self.fits[role as usize].get(words, || {
-            let unfamiliar: SmallVec<[_; 24]> = words.iter().map(|word| self.is_unfamiliar(word)).collect();
-            let allowed = |id: &SignalId| role == Role::Condition || !self.is_input(*id);
+    fn fits<'m>(&self, meaning: &'m Meaning, words: &[Word], role: Role) -> &'m [(SignalId, Fit)] {
+        meaning.fits[role as usize].get_or_init(|| {
+            let (mut ids, unfamiliar) = self.candidates(words);
+            ids.retain(|&id| role == Role::Condition || !self.is_input(id));
             let fit = |id: SignalId| Some((id, self.entries[id.index()].fit(words, &unfamiliar, role)?));
-            let mut fits: Vec<_> = self.candidates(words).into_iter().filter(allowed).filter_map(fit).collect();
-            fits.sort_by_key(|(id, fit)| (fit.cost, *id));
-            if fits.is_empty() { Fits::default() } else { fits.into() }
+            let mut fits: Box<[_]> = ids.into_iter().filter_map(fit).collect();
+            fits.sort_by_key(|(_, fit)| fit.cost);
+            fits
         })
     }
 
     /// The signals that a phrase names, best first.
     pub(crate) fn signals_named(&self, words: &[Word], role: Role) -> SmallVec<[(SignalId, Cost); MAX_NAMED]> {
-        let fits = self.fits(words, role);
-        fits.iter().take_while(|(_, fit)| !fit.needs_unit).take(MAX_NAMED).map(|(id, fit)| (*id, fit.cost)).collect()
+        named(self.fits(&self.meaning(words), words, role)).collect()
     }
 
     /// The signals that measure something of the thing that a phrase names.
     pub(crate) fn measures_of(&self, words: &[Word]) -> Vec<SignalId> {
-        let fits = self.fits(words, Role::Condition);
+        let meaning = self.meaning(words);
+        let fits = self.fits(&meaning, words, Role::Condition);
         fits[fits.partition_point(|(_, fit)| !fit.needs_unit)..].iter().map(|(id, _)| *id).collect()
     }
 
@@ -276,7 +284,8 @@ impl<'a> Lexicon<'a> {
     /// The signals that a phrase names but for their position, such as both of a left and a right one. After
     /// "both" (`is_pair`), any two that alone fit the phrase will do.
     pub(crate) fn family(&self, words: &[Word], role: Role, is_pair: bool) -> Vec<Vec<SignalId>> {
-        let fits = self.fits(words, role);
+        let meaning = self.meaning(words);
+        let fits = self.fits(&meaning, words, role);
         let vague = |wanted: fn(&Fit) -> bool| {
             fits.iter().filter(|(_, fit)| fit.cost == VAGUE && wanted(fit)).map(|(id, _)| *id).collect::<Vec<_>>()
         };
@@ -296,23 +305,22 @@ impl<'a> Lexicon<'a> {
 
     /// What a phrase can refer to, each with its cost.
     pub(crate) fn referents(&self, words: &[Word], role: Role) -> Referents {
-        self.referents[role as usize].get(words, || match self.find_referents(words, role) {
+        let meaning = self.meaning(words);
+        let find = || match self.find_referents(&meaning, words, role) {
             found if found.is_empty() => Referents::default(),
             found => found.into(),
-        })
+        };
+        meaning.referents[role as usize].get_or_init(find).clone()
     }
 
-    fn find_referents(&self, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
+    fn find_referents(&self, meaning: &Meaning, words: &[Word], role: Role) -> Vec<(Referent, Cost)> {
         if let Some(term) = self.term(words) {
             let is_refused = matches!(term, Referent::Signals(ids) if role == Role::Response && ids.iter().any(|&id| self.is_input(id)));
             return if is_refused { Vec::new() } else { vec![(term.clone(), 0)] };
         }
-        let mut found: Vec<_> = self
-            .signals_named(words, role)
-            .into_iter()
-            .map(|(id, cost)| (Referent::Signals(vec![id]), cost + 1))
-            .collect();
-        let telling: Vec<_> = words
+        let named = named(self.fits(meaning, words, role));
+        let mut found: Vec<_> = named.map(|(id, cost)| (Referent::Signals(smallvec![id]), cost + 1)).collect();
+        let telling: SmallVec<[_; 8]> = words
             .iter()
             .filter(|word| !name::is_optional(word) && !word.is(Class::Implied) && word.lower != "frame")
             .cloned()

@@ -298,7 +298,11 @@ impl<'a> Search<'a> {
             let end = (start..tokens.len())
                 .find(|&at| [",", ";"].contains(&tokens.word(at)) || self.is_strong_marker(at))
                 .unwrap_or(tokens.len());
-            let demands = tokens[at..end].iter().any(|token| token.quantity.is_some() || token.is_identifier())
+            // "to warn the user and the motor stopped" goes on to another response.
+            let last = &tokens[end - 1];
+            let ends_in_state = last.lower.ends_with("ed") || last.is(Class::On) || last.is(Class::Off);
+            let demands = (ends_in_state && tokens[start..end].iter().any(|token| token.is(Class::And)))
+                || tokens[at..end].iter().any(|token| token.quantity.is_some() || token.is_identifier())
                 || crate::segment::has_modal(&tokens[at..end]);
             next.extend((!demands).then(|| path.then(Part::Purpose, end, 30, |_| {})));
         }

@@ -1,5 +1,7 @@
 //! CAPL test modules: which test cases run, and what their handlers do meanwhile.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 use shall_core::Location;
 use shall_core::timeline::Phase;
@@ -34,9 +36,9 @@ fn touched<'a>(definition: &'a Definition, items: &'a Items) -> (FxHashSet<&'a N
 }
 
 /// Starts the handlers. A variable is not known if a handler that is not followed assigns it, or if its value depends on
-/// how often a handler has run.
+/// how often a handler has run. Nor is a signal that a timer sets.
 fn listen(machine: &mut Machine, globals: ObjectId, items: &Items) {
-    let mut volatile = std::collections::BTreeSet::new();
+    let (mut volatile, mut signals) = (BTreeSet::new(), BTreeSet::new());
     for definition in &items.definitions {
         let Role::Handler(event, subject) = &definition.role else { continue };
         let (event, handler) = (event.as_str(), closure(definition, globals));
@@ -53,9 +55,15 @@ fn listen(machine: &mut Machine, globals: ObjectId, items: &Items) {
             machine.listeners.push(Listener { handler, subject, is_message });
             volatile.extend(assigned.intersection(&mentioned).copied());
         } else if !STOP_EVENTS.contains(&event) {
+            let is_timer = event == "timer";
+            let is_started = |name: &Name| items.definitions.iter().any(|other| other.mentioned.contains(name));
+            if is_timer && matches!(subject, Expr::Name(timer) if is_started(timer)) {
+                signals.extend(assigned.iter().filter_map(|name| name.strip_prefix('$')).map(Name::from));
+            }
             volatile.extend(assigned);
         }
     }
+    machine.volatile_signals = signals.into_iter().collect();
     let is_global = |name: &&Name| items.variables.iter().any(|(global, _)| global == *name);
     machine.volatile = volatile.into_iter().filter(is_global).map(|name| Place::Field(globals, name.clone())).collect();
 }
@@ -123,7 +131,7 @@ pub(crate) fn call(
     let own = touched(definition, &items).0;
     let others = items.definitions.iter().filter(|other| other.is_exported || other.is_test_code);
     let others = others.filter(|other| other.function.location != definition.function.location);
-    let changed: std::collections::BTreeSet<_> = others.flat_map(|other| touched(other, &items).0).collect();
+    let changed: BTreeSet<_> = others.flat_map(|other| touched(other, &items).0).collect();
     for (name, _) in items.variables.iter().filter(|(name, _)| changed.contains(name) || own.contains(name)) {
         machine.outdate(globals, name, changed.contains(name));
     }

@@ -40,7 +40,8 @@ pub(super) struct Parser<'a> {
     pub types: FxHashMap<Name, Type>,
     /// The statements that did not parse, each with its beginning.
     pub unread: Vec<(Location, String)>,
-    /// The names that have been assigned and those that have been read, since these were last emptied.
+    /// The names that have been assigned and those that have been read, since these were last emptied. An assigned
+    /// signal has `$` before it.
     pub assigned: Vec<Name>,
     pub mentioned: Vec<Name>,
     /// The globals that are no constants, each with whether it is static.

@@ -50,6 +50,9 @@ pub(super) struct Unit<'a> {
     budget: usize,
 }
 
+/// CANoe defines this macro. A module is taken to run in a present-day version.
+const CANOE_VERSION: &str = "TOOL_MAJOR_VERSION 18";
+
 /// The value of a condition after `#if`. A name that is no macro is zero.
 fn constant(expr: &Expr) -> Option<Num> {
     let holds = |expr: &Expr| Some(constant(expr)? != Num::ZERO);
@@ -99,6 +102,9 @@ impl<'a> Unit<'a> {
         let (tokens, files, comments, diagnostics, macros) = Default::default();
         let mut unit =
             Self { tokens, files, comments, diagnostics, is_capl, host, builtins, macros, budget: MAX_EXPANDED };
+        if is_capl {
+            unit.define("", &self::tokens(CANOE_VERSION, 0));
+        }
         unit.file(file, text, 0);
         if unit.budget == 0 {
             let message =

@@ -74,6 +74,7 @@ impl Machine<'_> {
 
     /// Lets handlers and background checks see a wait.
     pub(super) fn watch_wait(&mut self, is_fixed: bool, wait: impl FnOnce(&mut Self)) {
+        self.forget_volatile_signals();
         if is_fixed {
             self.observe(true);
         }
@@ -86,6 +87,13 @@ impl Machine<'_> {
         for place in self.volatile.clone() {
             self.spend(1);
             self.forget(&place);
+        }
+    }
+
+    fn forget_volatile_signals(&mut self) {
+        for signal in self.volatile_signals.clone() {
+            let unknown = self.unknown(&[]);
+            self.set(&signal, false, unknown);
         }
     }
 

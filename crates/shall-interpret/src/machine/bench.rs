@@ -88,6 +88,9 @@ impl<'a> Machine<'a> {
     /// The value of a signal now, or at an earlier moment.
     pub(super) fn read(&mut self, name: &str, is_raw: bool, at: Option<Moment>) -> Value {
         let signal = self.signal_named(name).unwrap_or_else(|| name.into());
+        if self.is_replaced(&signal) {
+            return self.unknown(&[]);
+        }
         let key = (at.unwrap_or(self.now()), signal.clone());
         let var = self.run.readings.get(&key).copied().unwrap_or_else(|| {
             let (location, phase, is_background) = (self.place.clone(), self.phase, self.is_background);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use shall_core::timeline::{Action, Phase};
 
+use super::doubles::is_mock;
 use super::log::{Effect, Event};
 use super::value::{Arguments, Closure, Moment, ObjectId, Outside, Place, Shape, Slot, Value};
 use super::{Activation, Machine};
@@ -30,6 +31,16 @@ impl Machine<'_> {
                 None => self.opaque(written, &Vec::new()),
             };
         }
+        let mut call = |machine: &mut Self, callee: Value| {
+            let arguments = machine.by_reference(&callee, arguments);
+            match machine.arguments(&arguments) {
+                Some(arguments) => machine.call(&callee, written, arguments),
+                None => machine.opaque(written, &Vec::new()),
+            }
+        };
+        if let Some(callee) = self.named_as_written(callee, written) {
+            return call(self, callee);
+        }
         self.locate(callee, false, &mut |machine, place| {
             let callee = match place {
                 Place::Outside(outside, _) => Value::Outside(outside),
@@ -37,14 +48,19 @@ impl Machine<'_> {
                 Place::Signal { .. } => machine.named_outside(written),
                 place => machine.load(&place),
             };
-            machine.each(callee, |machine, callee| {
-                let arguments = machine.by_reference(&callee, arguments);
-                match machine.arguments(&arguments) {
-                    Some(arguments) => machine.call(&callee, written, arguments),
-                    None => machine.opaque(written, &Vec::new()),
-                }
-            })
+            machine.each(callee, &mut call)
         })
+    }
+
+    /// A callee such as `time.sleep`, if it lies outside and is just what it is written as. Most are.
+    fn named_as_written(&self, callee: &Expr, written: &Name) -> Option<Value> {
+        let Expr::Member(base, member) = callee else { return None };
+        let Expr::Name(base) = &**base else { return None };
+        let slot = std::iter::successors(Some(self.scope()), |scope| self.enclosing(*scope))
+            .find_map(|scope| self.heap[scope.0].fields.get(base))?;
+        let owner = slot.value.outside().filter(|owner| slot.alias.is_none() && owner.is_name())?;
+        let is_same = written.strip_prefix(&*owner.path).and_then(|rest| rest.strip_prefix('.')) == Some(member);
+        is_same.then(|| Value::Outside(Outside { path: written.clone(), ..Outside::of(owner.var) }.into()))
     }
 
     pub(super) fn builtins_named(&self, name: &str) -> Rc<[&'static Arc<Function>]> {
@@ -80,6 +96,12 @@ impl Machine<'_> {
             return Value::Nothing;
         }
         let is_builtin = self.stack.last().is_some_and(|activation| activation.is_builtin);
+        if !is_builtin && self.builtins.dialect.assigns_locally {
+            if self.is_replaced(written) || callee.outside().is_some_and(is_mock) {
+                return self.opaque(written, &arguments);
+            }
+            callee.outside().into_iter().for_each(|outside| self.note_patch(&outside.path, &arguments));
+        }
         let own_name = self.full_name(callee);
         let names = [&**written, own_name.as_deref().unwrap_or(written)];
         if !is_builtin && let Some(value) = self.mapped(&names, &arguments) {
@@ -190,6 +212,10 @@ impl Machine<'_> {
             self.called_case(&name, closure, arguments);
             return Value::Nothing;
         }
+        // A generator runs only when something iterates over it, as a fixture's or a context manager's decorator does.
+        if closure.function.after.is_some() && closure.marks.is_empty() {
+            return self.opaque(written, &arguments);
+        }
         self.run.names_signal =
             self.run.names_signal || arguments.iter().any(|(_, value)| self.signal_in(value).is_some());
         let is_in_test = self.stack.iter().any(|activation| activation.is_visible);
@@ -205,6 +231,10 @@ impl Machine<'_> {
         self.oldest_written = self.oldest_written.min(oldest);
         let has_read =
             (first_var..self.log.meanings.len()).any(|var| self.log.reading(crate::logic::Var(var)).is_some());
+        // A cached function may give an earlier reading.
+        if has_read && ["lru_cache", "cache"].iter().any(|name| closure.marked(name).next().is_some()) {
+            return self.unknown(&[&value]);
+        }
         if is_in_test && !has_read && self.abandoned.is_none() {
             self.name_after_caller(written, &arguments, first_event, live, has_written);
             let is_opaque =
@@ -270,7 +300,11 @@ impl Machine<'_> {
         let function = &closure.function;
         let depth = self.stack.iter().filter(|activation| Arc::ptr_eq(&activation.function, function)).count();
         // Recursion that depends on what is not known would double the paths at each level.
-        if self.stack.len() >= MAX_CALL_DEPTH || (depth > 2 && self.live != Guard::TRUE) {
+        let is_too_deep = self.stack.len() >= MAX_CALL_DEPTH;
+        if is_too_deep {
+            self.warn_of_limit(&format!("calls are nested more than {MAX_CALL_DEPTH} deep"));
+        }
+        if is_too_deep || (depth > 2 && self.live != Guard::TRUE) {
             return self.opaque(written, &arguments);
         }
         let scope = self.object(Shape::Scope(closure.scope));

@@ -24,6 +24,7 @@ impl Machine<'_> {
         let list = self.object(Shape::List);
         self.spend(items.len());
         if items.len() > MAX_ITEMS {
+            self.warn_of_size();
             self.blur(list);
         } else {
             self.heap[list.0].items = items;
@@ -226,8 +227,11 @@ impl Machine<'_> {
         let items = match operator {
             Operator::Add if right.object().is_some() => [items, self.items(right)?].concat(),
             Operator::Multiply => {
-                let count =
-                    usize::try_from(right.integer()?).ok()?.checked_mul(items.len()).filter(|n| *n <= MAX_ITEMS)?;
+                let count = usize::try_from(right.integer()?).ok()?.saturating_mul(items.len());
+                if count > MAX_ITEMS {
+                    self.warn_of_size();
+                    return None;
+                }
                 items.iter().cycle().take(count).cloned().collect()
             }
             _ => return None,

@@ -94,6 +94,9 @@ impl Machine<'_> {
             }
             // A large buffer is not worth following.
             _ => {
+                if length > Some(MAX_ITEMS) {
+                    self.warn_of_size();
+                }
                 let list = self.object(Shape::List);
                 self.blur(list);
                 Value::Object(list)

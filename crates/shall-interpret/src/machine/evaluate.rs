@@ -86,7 +86,7 @@ impl Machine<'_> {
             Expr::Function(function) => Closure::value(function, Some(self.scope_for_closures())),
             Expr::Class { name, bases, body } => self.class(name, bases, body),
             Expr::Decorated(decorators, inner) => {
-                let decorators: Vec<_> = decorators.iter().map(|decorator| self.evaluate(decorator)).collect();
+                let decorators: Vec<_> = decorators.iter().map(|decorator| self.decorator(decorator)).collect();
                 let inner = self.evaluate(inner);
                 decorators.into_iter().rev().fold(inner, |inner, decorator| self.decorate(inner, decorator))
             }
@@ -94,6 +94,10 @@ impl Machine<'_> {
             Expr::Cast(to, value) => {
                 let value = self.evaluate(value);
                 self.convert(to, value)
+            }
+            Expr::PastLimit(what) => {
+                self.warn_of_limit(what);
+                self.unknown(&[])
             }
             Expr::Unknown(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.evaluate(part)).collect();
@@ -209,6 +213,7 @@ impl Machine<'_> {
 
     pub(crate) fn assign(&mut self, target: &Expr, value: &Value) {
         let Expr::List(targets) = target else {
+            self.note_assignment(target, value);
             self.locate(target, true, &mut |machine, place| {
                 let value = machine.narrow(value.clone());
                 machine.store(&place, value);

@@ -11,6 +11,7 @@ mod call;
 mod collections;
 mod compare;
 mod convert;
+pub(crate) mod doubles;
 mod evaluate;
 mod execute;
 mod frame;
@@ -127,6 +128,10 @@ pub(crate) struct Machine<'a> {
     pub listeners: Vec<Listener>,
     /// Variables that code which is not followed may change whenever time passes.
     pub volatile: Vec<Place>,
+    /// Signals that such code may set.
+    pub volatile_signals: Vec<Name>,
+    /// The names of the functions, objects and signals that have been replaced by stand-ins.
+    replaced: Vec<Name>,
     /// The functions that begin a test when they are called, by their place, with their names.
     pub cases: FxHashMap<Location, Name>,
     /// How often each of those has been called.

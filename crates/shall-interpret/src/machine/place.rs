@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Machine;
+use super::doubles::is_mock;
 use super::value::{Closure, ObjectId, Outside, Place, Shape, Slot, Value};
 use crate::ir::{Expr, Name, Type};
 use crate::logic::Guard;
@@ -166,7 +167,7 @@ impl<'a> Machine<'a> {
     pub(super) fn outside_place(&mut self, outside: Rc<Outside>, written: &str) -> Place {
         let last = outside.path.rsplit(['.']).next().unwrap_or_default();
         let index = outside.arguments.last().filter(|_| outside.is_indexed).and_then(|(_, index)| self.name_of(index));
-        match self.signal_named(index.as_deref().unwrap_or(last)).filter(|_| !self.is_mapped(written).contains(&true)) {
+        match self.signal_named(index.as_deref().unwrap_or(last)).filter(|_| !self.is_mapped(written).contains(&true) && !is_mock(&outside)) {
             Some(name) => Place::Signal { name, is_raw: false, at: outside.taken },
             None => Place::Outside(outside, written.into()),
         }

@@ -53,6 +53,8 @@ impl<'a> Machine<'a> {
             phase: Phase::Setup,
             listeners: Vec::new(),
             volatile: Vec::new(),
+            volatile_signals: Vec::new(),
+            replaced: Vec::new(),
             cases: FxHashMap::default(),
             calls: FxHashMap::default(),
             undone: Some(Default::default()),
@@ -111,6 +113,19 @@ impl<'a> Machine<'a> {
 
     pub(super) fn stop(&mut self, why: String) {
         self.run.stopped.get_or_insert(why);
+    }
+
+    /// Says that something here is past a limit, where the rest of the test can still be followed.
+    pub(super) fn warn_of_limit(&mut self, what: &str) {
+        let is_told = |last: &Diagnostic| last.code == "limit" && last.location == self.place;
+        if !self.diagnostics.last().is_some_and(is_told) {
+            let warning = Diagnostic::warning("limit", &self.place, format!("this is not followed: {what}"));
+            self.diagnostics.push(warning.help("a statement or call is then an opaque step, and a value is not known"));
+        }
+    }
+
+    pub(super) fn warn_of_size(&mut self) {
+        self.warn_of_limit(&format!("a list or text would have more than {} items", super::MAX_ITEMS));
     }
 
     pub(super) fn spend(&mut self, amount: usize) {
@@ -237,10 +252,11 @@ impl<'a> Machine<'a> {
         }
         self.spend(self.heap.len() / 8);
         let (heap, by_file, by_name) = (self.heap.clone(), self.modules.by_file.clone(), self.modules.by_name.clone());
-        let (listeners, nodes) = (self.listeners.len(), self.logic.size());
+        let (listeners, replaced, nodes) = (self.listeners.len(), self.replaced.len(), self.logic.size());
         self.restart();
         self.test(case, run);
         self.listeners.truncate(listeners);
+        self.replaced.truncate(replaced);
         self.logic.truncate(nodes);
         (self.heap, self.modules.by_file, self.modules.by_name) = (heap, by_file, by_name);
     }

@@ -53,7 +53,10 @@ impl Machine<'_> {
                 self.spend(text.len() / 64);
                 Value::text(&text)
             }
-            _ => self.unknown(&parts.iter().collect::<Vec<_>>()),
+            text => {
+                text.into_iter().for_each(|_| self.warn_of_size());
+                self.unknown(&parts.iter().collect::<Vec<_>>())
+            }
         }
     }
 

@@ -9,6 +9,7 @@ use shall_core::timeline::Phase;
 use super::{find_module, lower};
 use crate::builtins::PYTHON;
 use crate::ir::{Name, Takes};
+use crate::machine::doubles::REPLACES;
 use crate::machine::value::{Arguments, Closure, ObjectId, Outside, Shape, Value};
 use crate::machine::{Case, Machine};
 use crate::{Host, Interpreted, MAX_TESTS};
@@ -72,8 +73,9 @@ fn collect(machine: &mut Machine, outer: &Test, class: Option<(&str, ObjectId)>,
         members.extend(machine.heap[scope.0].fields.iter().map(|(name, slot)| (name.clone(), slot.value.clone())));
     }
     let has_constructor = class.is_some() && !is_unittest && members.contains_key("__init__");
-    let skipped =
-        outer.skipped.clone().or(has_constructor.then(|| "pytest passes over a class that has __init__".to_owned()));
+    let is_hidden = members.get("__test__") == Some(&Value::whole(0));
+    let why = [(has_constructor, "pytest passes over a class that has __init__"), (is_hidden, "__test__ is False")];
+    let skipped = outer.skipped.clone().or(why.into_iter().find_map(|(is_so, why)| is_so.then(|| why.to_owned())));
     let scopes: Vec<_> = own.into_iter().filter(|_| class.is_some()).chain(outer.scopes.clone()).collect();
     for (name, value) in members {
         let (full, class_id) =
@@ -296,6 +298,20 @@ fn row_of(machine: &mut Machine, names: &[Name], row: &Value, index: usize, is_i
     }
 }
 
+/// Whether the name of a decorator from elsewhere says that it lets its test fail.
+fn is_excuse(name: &str) -> bool {
+    let name = shall_core::fold_name(name);
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    has(&["xfail"]) || (has(&["known", "expect", "allow", "ignore", "may"]) && has(&["fail", "issue", "bug", "defect"]))
+}
+
+/// Whether a `conftest.py` keeps pytest from collecting a file.
+fn is_ignored(machine: &Machine, conftest: ObjectId, file: &Location) -> bool {
+    let paths = machine.field(conftest, "collect_ignore").and_then(|paths| machine.items(paths)).unwrap_or_default();
+    let parts = format!("/{}/", file.file);
+    paths.iter().any(|path| matches!(path, Value::Text(path) if parts.contains(&format!("/{}/", path.trim_matches('/')))))
+}
+
 /// Skips the test where a mark says so. A test that is expected to fail cannot fail the suite either.
 fn obey(machine: &mut Machine, mark: &Outside) {
     let condition = mark.argument(0, "condition").cloned();
@@ -304,6 +320,8 @@ fn obey(machine: &mut Machine, mark: &Outside) {
         "skipif" | "skipIf" => (condition.unwrap_or(Value::whole(1)), "it is marked as skipped"),
         "skipUnless" => (machine.negation(&condition.unwrap_or_default()), "it is marked as skipped"),
         "xfail" | "expectedFailure" => (condition.unwrap_or(Value::whole(1)), "it is expected to fail"),
+        _ if &*mark.path == REPLACES => return machine.replace(mark),
+        name if is_excuse(name) && !mark.path.starts_with("pytest.mark.") => (Value::whole(1), "it is expected to fail"),
         _ => return,
     };
     // A condition may be a text, which pytest evaluates.
@@ -319,10 +337,11 @@ pub(crate) fn read(file: &Location, text: &str, host: &dyn Host) -> Interpreted 
     let mut machine = Machine::new(host, &PYTHON, file, find_module);
     let above = (0..=MAX_CONFTEST_LEVELS).map(|level| format!("{}conftest.py", "../".repeat(level)));
     let conftests: Vec<_> = above.filter_map(|path| machine.import_from(file, &path.into()).object()).collect();
+    let is_left_out = conftests.iter().any(|&conftest| is_ignored(&machine, conftest, file));
     let scopes = [machine.module(file, "the tests", &block)].into_iter().chain(conftests).collect();
     let Value::Function(function) = Closure::value(&Default::default(), None) else { return machine.done() };
-    let module =
-        Test { name: String::new(), function, class: None, marks: Vec::new(), scopes, skipped: machine.skipped() };
+    let skipped = machine.skipped().or(is_left_out.then(|| "`collect_ignore` names its file".to_owned()));
+    let module = Test { name: String::new(), function, class: None, marks: Vec::new(), scopes, skipped };
     machine.warn_of_stop();
     let mut tests = Vec::new();
     collect(&mut machine, &module, None, &mut tests);

@@ -28,6 +28,10 @@ fn unescaped(text: &str) -> Vec<u32> {
     codes
 }
 
+fn has_call(node: &Node) -> bool {
+    node.descendants(|_| true).any(|inner| inner.kind == Syntax::Call)
+}
+
 impl Lowering<'_> {
     fn all(&self, nodes: &[Node]) -> Vec<Expr> {
         nodes
@@ -97,12 +101,24 @@ impl Lowering<'_> {
             (Syntax::List, _) => Expr::List(self.arguments(node)),
             (Syntax::Pair, [key, value]) => Expr::list([of(key), of(value)]),
             (Syntax::Dictionary, _) => Expr::Dictionary(self.arguments(node)),
+            // Nothing in a generator happens until something iterates over it.
+            (Syntax::Comprehension, [item, ..]) if self.text(node).starts_with('(') && has_call(item) => {
+                Expr::call("(a generator that may never be iterated over)", [])
+            }
+            (Syntax::Comprehension, _) => self.consumed(node),
+            _ => return None,
+        })
+    }
+
+    /// An expression whose items are all taken at once.
+    pub(super) fn consumed(&self, node: &Node) -> Expr {
+        match (node.kind, &node.parts[..]) {
             (Syntax::Comprehension, [item, clauses @ ..]) => match self.comprehension(item, clauses, node.line) {
                 pairs if item.kind == Syntax::Pair => Expr::call("dict", [pairs]),
                 list => list,
             },
-            _ => return None,
-        })
+            _ => self.expression(node),
+        }
     }
 
     fn string(&self, node: &Node) -> Expr {
@@ -114,7 +130,7 @@ impl Lowering<'_> {
             return Expr::list(bytes.map(|byte| Expr::whole(byte.into())));
         }
         let piece = |part: &Node| match (part.kind, self.text(part)) {
-            (Syntax::Content, text) if !text.contains('\\') => Expr::text(text),
+            (Syntax::Content, text) if text.bytes().all(|byte| byte != b'\\') => Expr::text(text),
             (Syntax::Content, text) => {
                 Expr::text(&codes(text).into_iter().filter_map(char::from_u32).collect::<String>())
             }
@@ -130,7 +146,7 @@ impl Lowering<'_> {
         let argument = |part: &Node| match (part.kind, &part.parts[..]) {
             (Syntax::Keyword, [name, value]) => Argument::Named(self.text(name).into(), self.expression(value)),
             (Syntax::Star | Syntax::DoubleStar, inner) => Argument::Spread(Expr::Sequence(self.all(inner))),
-            _ => Argument::Plain(self.expression(part)),
+            _ => Argument::Plain(self.consumed(part)),
         };
         list.parts.iter().map(argument).collect()
     }
@@ -173,7 +189,7 @@ impl Lowering<'_> {
         let add = result().member("append").called("", vec![Argument::Plain(self.expression(item))]);
         let fill = clauses.iter().rev().fold(add.at(at), |inner, clause| match (clause.kind, &clause.parts[..]) {
             (Syntax::Generator, [target, items]) => {
-                Loop::of(Repeat::Each(self.expression(target), self.expression(items)), vec![inner]).at(at)
+                Loop::of(Repeat::Each(self.expression(target), self.consumed(items)), vec![inner]).at(at)
             }
             _ => Kind::If(Expr::Sequence(vec![self.expression(clause)]), vec![inner], Vec::new()).at(at),
         });

@@ -17,6 +17,7 @@ use crate::ir::{Block, Expr};
 /// How many folders above a file are searched for the modules that it imports, and which folders in each.
 const MAX_LEVELS: usize = 4;
 const SOURCE_FOLDERS: [&str; 3] = ["", "src/", "lib/"];
+const ASYNC: &str = "async def ";
 
 struct Lowering<'a> {
     source: &'a str,
@@ -40,7 +41,8 @@ fn lower(file: &Location, text: &str) -> Result<Block, Diagnostic> {
         Diagnostic::error("invalid-script", &file.at(line as usize), format!("this is not valid Python: {what}"))
             .help("the tests of this file are evidence for nothing until this is mended")
     })?;
-    let coroutines = text.split("async def ").skip(1).filter_map(|rest| rest.split('(').next()).collect();
+    let starts = memchr::memmem::find_iter(text.as_bytes(), ASYNC).map(|at| &text[at + ASYNC.len()..]);
+    let coroutines = starts.filter_map(|rest| rest.split(['(', '\n']).next()).collect();
     Ok(Lowering { source: text, file, comments, given: &[], coroutines }.block(&block))
 }
 

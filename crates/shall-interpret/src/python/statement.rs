@@ -7,6 +7,8 @@ use crate::ir::{ASSERTION, Block, Expr, Handler, Kind, Loop, Name, Repeat};
 /// Context managers that expect an exception, and those that only drop one.
 const EXPECTING: [&str; 3] = ["raises", "assertRaises", "assertRaisesRegex"];
 const SUPPRESSING: &str = "suppress";
+/// The most characters of a statement that name its opaque step.
+const MAX_QUOTED: usize = 200;
 
 fn last_name(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
@@ -33,6 +35,7 @@ impl Lowering<'_> {
         let repeated = |repeat, body, otherwise| {
             Kind::Loop(Loop { otherwise: self.block(otherwise), ..Loop::of(repeat, self.block(body)) }.into())
         };
+        block.extend((node.kind == Syntax::TooDeep).then(|| Expr::PastLimit("it is nested too deep").at(at)));
         let kind = match (node.kind, &node.parts[..]) {
             (Syntax::Pass, _) => return,
             (Syntax::Annotated, [_, value]) if value.given().is_none() => return,
@@ -46,7 +49,7 @@ impl Lowering<'_> {
             (Syntax::If, clauses) => return block.extend(self.branches(clauses)),
             (Syntax::While, [condition, body, otherwise]) => repeated(Repeat::While(of(condition)), body, otherwise),
             (Syntax::For, [target, items, body, otherwise]) => {
-                repeated(Repeat::Each(of(target), of(items)), body, otherwise)
+                repeated(Repeat::Each(of(target), self.consumed(items)), body, otherwise)
             }
             (Syntax::Break, _) => Kind::Break,
             (Syntax::Continue, _) => Kind::Continue,
@@ -65,8 +68,8 @@ impl Lowering<'_> {
                 finally: self.block(finally),
             },
             (Syntax::With, [managers, body]) => return block.extend(self.managed(managers, self.block(body), at)),
-            (Syntax::Skipped, words) => Kind::Unread {
-                text: self.text(node).lines().next().unwrap_or_default().into(),
+            (Syntax::Skipped | Syntax::TooDeep, words) => Kind::Unread {
+                text: self.text(node).lines().next().unwrap_or_default().chars().take(MAX_QUOTED).collect::<String>().into(),
                 names: words
                     .iter()
                     .filter(|word| word.kind == Syntax::Name)

@@ -45,6 +45,7 @@ impl Cells<'_> {
             ("none" | "null", _) => Expr::Nothing,
             ("empty", _) => Expr::text(""),
             ("space", _) => Expr::text(" "),
+            _ if inner.matches("${").nth(MAX_DEPTH).is_some() => Expr::PastLimit("its variables are nested too deep"),
             _ if inner.contains("${") => return None,
             _ if end == inner.len() || inner.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) => {
                 variable(inner)

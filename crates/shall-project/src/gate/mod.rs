@@ -62,7 +62,8 @@ impl Project {
     /// so before or has got better.
     pub fn gate(&self, formal: &Formal, checked: &Checked, fail_on: &[Fault], least: Option<f64>) -> Vec<String> {
         let selected = self.selected();
-        let stands: Vec<_> = selected.iter().map(|&index| (index, self.stand(formal, checked, index))).collect();
+        let asked = if fail_on.is_empty() { &[] } else { &selected[..] };
+        let stands: Vec<_> = asked.iter().map(|&index| (index, self.stand(formal, checked, index))).collect();
         let is_known = |index: usize, fault: Fault| {
             checked.baseline.as_ref().is_some_and(|baseline| {
                 let is_better = baseline.change_of(index).is_some_and(|change| change.trend == Trend::Better);

@@ -70,6 +70,9 @@ pub(crate) fn symbol(code: u8) -> char {
 
 /// A text without the characters that only steer typesetting, and with those of the Symbol font resolved.
 pub(crate) fn plain_characters(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {
         match c {

@@ -7,6 +7,8 @@ mod flashing;
 pub(crate) mod scene;
 mod timing;
 
+use std::fmt::Write;
+
 use shall_core::rule::Demand;
 use shall_core::{Location, SignalId};
 
@@ -57,7 +59,11 @@ impl Finding {
 
     /// The deciding step and its part, as one sentence.
     pub(crate) fn reason(&self) -> String {
-        self.steps.first().map(|(location, part)| format!("{location} {part}")).unwrap_or_default()
+        self.steps.first().map(|(location, part)| {
+            let mut text = String::with_capacity(location.file.len() + part.len() + 12);
+            let _ = write!(text, "{location} {part}");
+            text
+        }).unwrap_or_default()
     }
 
     /// A near miss at a step. The reason goes on from the step's place: "checks ...".

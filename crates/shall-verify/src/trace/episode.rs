@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use shall_core::Duration;
-use shall_core::rule::{Bound, Condition, Literal, Response};
+use shall_core::rule::{Bound, Condition, Expr, Literal, Response};
 use shall_core::timeline::Phase;
 use smallvec::{SmallVec, smallvec};
 
@@ -144,9 +144,15 @@ impl Trace<'_> {
         let parts = self.parts(case, ignored);
         let mut episodes: Vec<Episode> = Vec::new();
         let mut was_true = false;
+        let is_on_input = |literal: &&Literal| {
+            matches!(untimed(literal), Condition::Level(Expr::Signal(signal), wanted) if !wanted.reads(&mut |_| true)
+                && !self.model.is_output(*signal) && self.observations(*signal).is_empty())
+        };
+        // What the test only sets stays as it is until the next stimulus.
+        let is_of_inputs = parts.opening.is_empty() && parts.standing.iter().all(is_on_input);
         for at in 0..self.moments.len() {
             let is_opaque = matches!(self.moments[at].kind, Kind::Opaque(_));
-            let is_true = !is_opaque && self.levels_hold(&parts, at);
+            let is_true = !is_opaque && if is_of_inputs && self.is_quiet(at) { was_true } else { self.levels_hold(&parts, at) };
             let opened = if is_opaque {
                 None
             } else if parts.events.is_empty() {
@@ -158,7 +164,7 @@ impl Trace<'_> {
             if let Some(open) = episodes.last_mut().filter(|open| open.end == At::MAX) {
                 // What the rule itself changes cannot open a second episode inside the first.
                 let restarts = opened.is_some() && open.is_event;
-                if is_opaque || restarts || !self.continues(&parts, open, at) {
+                if is_opaque || restarts || !((is_true && parts.opening.is_empty()) || self.continues(&parts, open, at)) {
                     open.end = at;
                 } else {
                     if open.undone.is_none() && parts.events.iter().any(|event| self.is_undone(event, open.start, at)) {
@@ -174,6 +180,11 @@ impl Trace<'_> {
         }
         episodes.iter_mut().for_each(|episode| episode.end = episode.end.min(self.moments.len()));
         episodes
+    }
+
+    /// Whether a moment only waits or looks, and does not follow an opaque step.
+    fn is_quiet(&self, at: At) -> bool {
+        matches!(self.moments[at].kind, Kind::Wait | Kind::Look) && !matches!(self.moments[at - 1].kind, Kind::Opaque(_))
     }
 
     fn release_at(&self, case: CaseId, at: At) -> Option<CaseId> {

@@ -121,7 +121,7 @@ pub const ALL: &[Case] = &[
     ("recursion that doubles in Python", || python("def f():\n    f()\n    f()\ndef test_a():\n    f()")),
     ("a string that doubles in Python", || python("def test_a():\n    s = 'ab'\n    while True:\n        s = s + s")),
     ("a list that doubles in Python", || python("def test_a():\n    s = [1]\n    while True:\n        s = s + s")),
-    ("a tree that doubles in Python", || python("def test_a():\n    s = [1]\n    for i in range(60):\n        s = [s, s]\n    assert str(s) != s == s")),
+    ("a tree that doubles in Python", || python("def test_a():\n    s = t = [1]\n    for i in range(60):\n        s, t = [s, s], [t, t]\n    assert str(s) != s == t")),
     ("a huge range in Python", || python("def test_a():\n    assert list(range(10**12)) == [0] * 10**12")),
     ("parameters that multiply in pytest", || python(&chain("import pytest\n{}def test_a(p0): pass", "\u{1}pytest.mark.parametrize('p#', [1, 2])\n", DOUBLINGS).replace('\u{1}', "@"))),
     ("an endless loop in Robot", || robot("    WHILE    True    limit=NONE\n        Sleep    1\n    END")),

@@ -96,6 +96,10 @@ impl Parser<'_> {
 
     pub(super) fn expression(&mut self) -> Parsed {
         let first = self.at;
+        // Most arguments are one token.
+        if matches!(self.word(1), "," | ")") && matches!(self.token(0).sort, Sort::Number | Sort::Text) {
+            return self.atom();
+        }
         if self.eat("lambda") {
             return self.nested(|parser| {
                 let parts = vec![parser.parameters(":")?, parser.expression()?];
@@ -304,7 +308,10 @@ impl Parser<'_> {
         let (mut text, mut failure) = (self.leaf(Syntax::Text), None);
         let (line, parts) = (text.line, &mut text.parts);
         lexer::string(self.source.as_bytes(), text.span.start, 0, &mut |piece| match piece {
-            Piece::Content(span) => parts.push(Node { kind: Syntax::Content, line, span, parts: Vec::new() }),
+            Piece::Content(span) => {
+                parts.reserve_exact(usize::from(parts.is_empty()));
+                parts.push(Node { kind: Syntax::Content, line, span, parts: Vec::new() })
+            }
             Piece::Hole(span, has_format) => {
                 match Self::whole_expression(self.source, span.clone(), line, self.depth + 1) {
                     Ok(inner) => {

@@ -61,7 +61,8 @@ pub(super) fn string(bytes: &[u8], start: usize, depth: usize, piece: &mut dyn F
     let quote = &bytes[open..open + if bytes[open..].starts_with(&[*bytes.get(open)?; 3]) { 3 } else { 1 }];
     let (mut from, mut at) = (open + quote.len(), open + quote.len());
     loop {
-        match bytes.get(at..)? {
+        at += bytes.get(at..)?.iter().position(|byte| matches!(byte, b'"' | b'\'' | b'\n' | b'\\' | b'{'))?;
+        match &bytes[at..] {
             [first, ..] if *first == quote[0] && bytes[at..].starts_with(quote) => {
                 (from < at).then(|| piece(Piece::Content(from..at)));
                 return Some(at + quote.len());
@@ -176,7 +177,7 @@ impl Lexer<'_> {
             _ if opens_string(bytes, name.clone()) => {
                 let unended = || Fault { line: self.line, what: "this string has no end".to_owned() };
                 self.push(Sort::Text, string(bytes, at, 0, &mut |_| {}).ok_or_else(unended)?);
-                self.line += bytes[at..self.at].iter().filter(|&&byte| byte == b'\n').count() as u32;
+                self.line += memchr::memchr_iter(b'\n', &bytes[at..self.at]).count() as u32;
             }
             _ if !name.is_empty() => self.push(Sort::Name, name.end),
             [b'(' | b'[' | b'{', ..] => {
@@ -201,7 +202,7 @@ impl Lexer<'_> {
         loop {
             match bytes[self.at..] {
                 [] => break,
-                [b' ' | b'\t' | b'\r' | b'\x0c', ..] => self.at += 1,
+                [b' ' | b'\t' | b'\r' | b'\x0c', ..] => self.at = end_of(bytes, self.at + 1, |byte| byte == b' '),
                 [b'\\', b'\n', ..] | [b'\\', b'\r', b'\n', ..] => {
                     (self.at, self.line) = (end_of(bytes, self.at, |byte| byte != b'\n') + 1, self.line + 1);
                 }

@@ -22,6 +22,8 @@ pub(super) enum Syntax {
     Pass,
     /// A statement that was not taken apart, with its names and keywords.
     Skipped,
+    /// The same, because of its nesting.
+    TooDeep,
     /// Aliases.
     Import,
     /// A module's name, then aliases or a wildcard.
@@ -157,21 +159,30 @@ type Parsed<T = Node> = Result<T, Stop>;
 struct Parser<'a> {
     source: &'a str,
     tokens: Vec<Token>,
+    /// The text of each token.
+    words: Vec<&'a str>,
     at: usize,
     /// How deep the node that is being read lies, at the most.
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
+    fn new(source: &'a str, tokens: Vec<Token>, depth: usize) -> Self {
+        let words = tokens.iter().map(|token| &source[token.start..token.end]).collect();
+        Self { source, tokens, words, at: 0, depth }
+    }
+
+    #[inline]
     fn token(&self, ahead: usize) -> Token {
         self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
     }
 
+    #[inline]
     fn word(&self, ahead: usize) -> &'a str {
-        let token = self.token(ahead);
-        &self.source[token.start..token.end]
+        self.words.get(self.at + ahead).copied().unwrap_or_default()
     }
 
+    #[inline]
     fn eat(&mut self, word: &str) -> bool {
         let is_here = self.word(0) == word;
         self.at += usize::from(is_here);
@@ -245,7 +256,7 @@ impl<'a> Parser<'a> {
     fn whole_expression(source: &str, span: Range<usize>, line: u32, depth: usize) -> Parsed {
         let source = &source[..span.end];
         let (tokens, _) = lexer::lex(source, span.start, line, false).map_err(Stop::Fault)?;
-        let mut parser = Parser { source, tokens, at: 0, depth };
+        let mut parser = Parser::new(source, tokens, depth);
         let node = parser.value()?;
         if parser.token(0).sort == Sort::End { Ok(node) } else { Err(parser.misfit()) }
     }
@@ -254,7 +265,7 @@ impl<'a> Parser<'a> {
 /// The block of a module, and its comments.
 pub(super) fn module(source: &str) -> Result<(Node, Vec<Comment>), Fault> {
     let (tokens, comments) = lexer::lex(source, 0, 1, true)?;
-    match (Parser { source, tokens, at: 0, depth: 0 }).statements(Sort::End) {
+    match Parser::new(source, tokens, 0).statements(Sort::End) {
         Ok(block) => Ok((block, comments)),
         Err(Stop::Fault(fault)) => Err(fault),
         Err(Stop::TooDeep) => Err(Fault { line: 0, what: "it is nested too deep".to_owned() }),

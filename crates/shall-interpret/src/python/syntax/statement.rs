@@ -15,7 +15,7 @@ impl Parser<'_> {
                 Err(Stop::TooDeep) => {
                     self.at = start;
                     all.truncate(count);
-                    all.push(self.skipped());
+                    all.push(Node { kind: Syntax::TooDeep, ..self.skipped() });
                 }
                 other => other?,
             }

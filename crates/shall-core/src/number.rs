@@ -333,7 +333,10 @@ mod tests {
             assert_eq!((x.cmp(&y), x == y), (plain_x.cmp(&plain_y), plain_x == plain_y));
             let exact = [plain_x.checked_add(&plain_y), plain_x.checked_mul(&plain_y), plain_x.checked_div(&plain_y)];
             for (result, exact) in [Some(x + y), Some(x * y), x.over(y)].into_iter().zip(exact) {
-                assert!(exact.is_none() || result.map(|num| num.fraction().into_raw()) == exact.map(Ratio::into_raw), "{x} {y}");
+                assert!(
+                    exact.is_none() || result.map(|num| num.fraction().into_raw()) == exact.map(Ratio::into_raw),
+                    "{x} {y}"
+                );
             }
         }
     }

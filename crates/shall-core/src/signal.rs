@@ -85,7 +85,8 @@ pub struct Signal {
 
 /// A name without its case and separators, so that `Wash_Pump` finds `washPump`.
 pub fn fold_name(name: &str) -> String {
-    let mut folded = if name.is_ascii() { name.to_ascii_lowercase() } else { name.chars().flat_map(char::to_lowercase).collect() };
+    let mut folded =
+        if name.is_ascii() { name.to_ascii_lowercase() } else { name.chars().flat_map(char::to_lowercase).collect() };
     if name.bytes().fold(false, |has_any, byte| has_any | matches!(byte, b'_' | b' ')) {
         folded.retain(|c| !matches!(c, '_' | ' '));
     }
@@ -191,7 +192,10 @@ impl Signal {
         let origin = self.grid_origin();
         let on_grid = |step: Num| {
             let steps = (value - origin).over(step)?;
-            steps.to_integer().is_none().then(|| ValueSet::between(origin + steps.floor() * step, origin + steps.ceil() * step))
+            steps
+                .to_integer()
+                .is_none()
+                .then(|| ValueSet::between(origin + steps.floor() * step, origin + steps.ceil() * step))
         };
         self.step.filter(|_| !value.is_symbol()).and_then(on_grid).unwrap_or_else(|| ValueSet::point(value))
     }

@@ -66,13 +66,11 @@ pub(crate) fn read(requirement: &Requirement, all: &[Requirement], lexicon: &Lex
     let tokens = Some(&requirement.text).filter(|text| text.len() < 400).map(|text| tokenize(text))?;
     (0..tokens.len()).find(|&at| tokens.phrase(at, Class::Analogous).is_some())?;
     let says_more = |token: &Token| {
-        token.quantity.is_some()
-            || ["except", "but", "not", "only", "additionally", "however"].contains(&token.lower)
+        token.quantity.is_some() || ["except", "but", "not", "only", "additionally", "however"].contains(&token.lower)
     };
     let is_one_sentence = tokens.iter().rev().skip(1).all(|token| token.lower != ".");
     (is_one_sentence && !has_marker(&tokens) && !tokens.iter().any(says_more)).then_some(())?;
-    let mut sides =
-        SIDES.into_iter().filter(|(a, b)| tokens.iter().any(|token| [*a, *b].contains(&token.lower)));
+    let mut sides = SIDES.into_iter().filter(|(a, b)| tokens.iter().any(|token| [*a, *b].contains(&token.lower)));
     let sides = sides.next().filter(|_| sides.next().is_none())?;
     let mut reading =
         Reading { marks: vec![Mark { span: 0..requirement.text.len(), used_as: Use::Response }], ..Reading::default() };

@@ -10,11 +10,24 @@ use smallvec::{Array, SmallVec};
 /// So many maps share the keys, so that threads seldom wait for one another.
 const SHARDS: usize = 61;
 
-pub(crate) struct Cache<K, V>(Vec<Mutex<FxHashMap<K, V>>>);
+/// How many entries a map takes before those that are not worth keeping go.
+const ROOM: usize = 448;
+
+pub(crate) struct Cache<K, V> {
+    shards: Vec<Mutex<FxHashMap<K, V>>>,
+    is_worth_keeping: fn(&V) -> bool,
+}
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
-        Self((0..SHARDS).map(|_| Mutex::default()).collect())
+        Self::keeping(|_| true)
+    }
+}
+
+impl<K, V> Cache<K, V> {
+    /// A cache that forgets some of its values when it is full.
+    pub(crate) fn keeping(is_worth_keeping: fn(&V) -> bool) -> Self {
+        Self { shards: (0..SHARDS).map(|_| Mutex::default()).collect(), is_worth_keeping }
     }
 }
 
@@ -48,12 +61,18 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         K: Borrow<Q>,
         Q: Kept<K> + Hash + Eq + ?Sized,
     {
-        let shard = &self.0[FxBuildHasher.hash_one(key) as usize % SHARDS];
+        let shard = &self.shards[FxBuildHasher.hash_one(key) as usize % SHARDS];
         let lock = || shard.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(key).cloned();
         known.unwrap_or_else(|| {
             let value = make();
-            lock().entry(key.kept()).or_insert(value).clone()
+            let mut map = lock();
+            if map.len() >= ROOM && map.len() == map.capacity() {
+                let kept: Vec<_> = map.drain().filter(|(_, value)| (self.is_worth_keeping)(value)).collect();
+                map.reserve(2 * kept.len());
+                map.extend(kept);
+            }
+            map.entry(key.kept()).or_insert(value).clone()
         })
     }
 }

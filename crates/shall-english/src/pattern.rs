@@ -16,11 +16,8 @@ pub(crate) fn first_words(pattern: &str, visit: &mut dyn FnMut(&str, &str)) {
 /// Whether a pattern can stand for no words at all.
 pub(crate) fn may_be_blank(pattern: &str) -> bool {
     let pattern = pattern.trim_ascii_start();
-    choices(pattern).map_or(pattern.is_empty(), |(choices, after)| choices.into_iter().any(may_be_blank) && may_be_blank(after))
-}
-
-pub(crate) fn may_have_words(pattern: &str) -> bool {
-    pattern.contains(|c| !matches!(c, ' ' | '(' | '|' | ')' | '[' | ']'))
+    choices(pattern)
+        .map_or(pattern.is_empty(), |(choices, after)| choices.into_iter().any(may_be_blank) && may_be_blank(after))
 }
 
 /// The choices in the bracket that a pattern begins with, and what follows that bracket.

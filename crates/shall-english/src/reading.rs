@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use shall_core::rule::Statement;
 use shall_core::{Requirement, SignalId};
 
-use crate::class::Class;
 use crate::assemble::{Assembly, Text};
+use crate::class::Class;
 use crate::clause::{Context, Parser, Tie};
 use crate::lexicon::Lexicon;
 use crate::search::{Part, Piece};
@@ -171,7 +171,8 @@ pub(crate) fn read(id: &str, text: &str, lexicon: &Lexicon) -> Reading {
     reading.remarks.extend(assembly.is_mixed.then_some(Remark::MixedAndOr));
     reading.remarks.extend(assembly.has_inherited.then_some(Remark::InheritedCondition));
     reading.informative = assembly.statements.is_empty() && (assembly.has_unspecified || !segments.skipped.is_empty());
-    Reading { statements: assembly.statements, ..reading }
+    // A copy has none of the spare room that the original was built with.
+    Reading { statements: assembly.statements.clone(), ..reading }
 }
 
 impl Reading {

@@ -31,7 +31,8 @@ fn infinitive_after_subject(tokens: &[Token], start: usize) -> Option<usize> {
 
 /// "Once set, the flag shall ..." with the flag named in its condition too; or "Once it is set, ..." (`for_pronoun`).
 fn with_subject_ahead(tokens: &[Token], for_pronoun: bool) -> Option<Vec<Token>> {
-    let start = [Class::MarkerWhen, Class::MarkerIf, Class::MarkerWhile].iter().find_map(|&class| tokens.phrase(0, class))?;
+    let start =
+        [Class::MarkerWhen, Class::MarkerIf, Class::MarkerWhile].iter().find_map(|&class| tokens.phrase(0, class))?;
     let comma = (start + 1..tokens.len()).take(8).find(|&at| tokens.word(at) == ",")?;
     let modal = (comma + 2..tokens.len())
         .take(MAX_SUBJECT_TOKENS)
@@ -164,8 +165,9 @@ fn paraphrased(tokens: &[Token], chosen: &[Range<usize>]) -> Vec<Token> {
 
 /// "Is the door open, the lamp shall ..." as a clause with "if", once for each place at which its subject may end.
 fn uninverted(tokens: &[Token]) -> impl Iterator<Item = Vec<Token>> {
-    let ends =
-        (2..tokens.len()).take(MAX_SUBJECT_TOKENS).take_while(|&end| tokens[0].is(Class::Be) && !ends_noun(tokens, end - 1));
+    let ends = (2..tokens.len())
+        .take(MAX_SUBJECT_TOKENS)
+        .take_while(|&end| tokens[0].is(Class::Be) && !ends_noun(tokens, end - 1));
     ends.map(|end| {
         [&[Token::implied("if", tokens[0].span.start)], &tokens[1..end], &tokens[..1], &tokens[end..]].concat()
     })

@@ -31,7 +31,14 @@ pub(crate) struct Segments {
     pub skipped: Vec<Range<usize>>,
 }
 
-const MARKERS: [Class; 6] = [Class::MarkerIf, Class::MarkerWhen, Class::MarkerWhile, Class::MarkerUnless, Class::MarkerOnly, Class::MarkerUntil];
+const MARKERS: [Class; 6] = [
+    Class::MarkerIf,
+    Class::MarkerWhen,
+    Class::MarkerWhile,
+    Class::MarkerUnless,
+    Class::MarkerOnly,
+    Class::MarkerUntil,
+];
 
 const LISTS: [Class; 3] = [Class::ListAll, Class::ListAny, Class::ListActions];
 
@@ -47,18 +54,18 @@ pub(crate) fn has_modal(tokens: &[Token]) -> bool {
 fn states_something(tokens: &[Token]) -> bool {
     let is_operator = |token: &Token| shall_core::Comparer::parse(&token.lower).is_some();
     has_modal(tokens)
-        || tokens
-            .iter()
-            .any(|token| token.is(Class::Be) || token.is(Class::Have) || token.is(Class::ModalPermissive) || is_operator(token))
+        || tokens.iter().any(|token| {
+            token.is(Class::Be) || token.is(Class::Have) || token.is(Class::ModalPermissive) || is_operator(token)
+        })
 }
 
 /// Whether the words can be a title: a few of them that state nothing and set no condition.
 pub(crate) fn is_title(tokens: &[Token]) -> bool {
-    let opens_phrase =
-        tokens.first().is_some_and(|first| first.is(Class::Preposition) || first.is(Class::Determiner) || first.is(Class::Otherwise));
+    let opens_phrase = tokens
+        .first()
+        .is_some_and(|first| first.is(Class::Preposition) || first.is(Class::Determiner) || first.is(Class::Otherwise));
     let has_measure = tokens.iter().any(|token| token.quantity.is_some_and(|quantity| quantity.unit.is_some()));
-    let restricts =
-        tokens.iter().any(|token| ["only", "except", "exception", "following"].contains(&token.lower));
+    let restricts = tokens.iter().any(|token| ["only", "except", "exception", "following"].contains(&token.lower));
     // "Door opened with key" tells of something that happens.
     let tells = |(index, token): (usize, &Token)| {
         index > 0 && index + 1 < tokens.len() && token.lower.ends_with("ed") && tokens[index + 1].is(Class::Preposition)
@@ -106,8 +113,9 @@ pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
             .phrase(0, Class::Note)
             .filter(|&end| matches!(tokens.word(end), ":" | "-") || tokens.word(end + 1) == ":");
         // A note runs on to the end of its paragraph, but never over a demand.
-        let demands = || tokens.iter().any(|token| matches!(token.lower, "shall" | "must"));
-        in_note = after_note.is_some_and(|_| !demands()) || (in_note && !has_modal(&tokens) && !tokens[0].begins_line && !has_marker(&tokens));
+        let demands = || tokens.iter().any(|token| token.lower == "shall");
+        in_note = after_note.is_some_and(|_| !demands())
+            || (in_note && !has_modal(&tokens) && !tokens[0].begins_line && !has_marker(&tokens));
         let is_remark = tokens.phrase(0, Class::NoteSentence).is_some() && !has_modal(&tokens);
         if in_note || is_remark || (index == 0 && count > 1 && is_heading(&tokens)) {
             segments.skipped.push(span_of(&tokens));
@@ -167,12 +175,15 @@ fn split_sentences(tokens: Vec<Token>) -> Vec<Vec<Token>> {
         let opens = ["when", "if", "while", "otherwise", "whenever"].contains(&tokens.word(at))
             || tokens.phrase(at, Class::OtherValues).is_some();
         let is_complete = current.last().is_some_and(|last| {
-            !last.words.is_empty() && !last.is(Class::And) && !last.is(Class::Or) && !last.is(Class::Preposition) || last.is(Class::On)
+            !last.words.is_empty() && !last.is(Class::And) && !last.is(Class::Or) && !last.is(Class::Preposition)
+                || last.is(Class::On)
         });
-        let starts_anew = || opens && (has_modal(current) || token.begins_line)
-            || (token.begins_line
-                && (token.is(Class::Determiner) || token.is(Class::Note))
-                && (has_modal(current) || is_heading(current)));
+        let starts_anew = || {
+            opens && (has_modal(current) || token.begins_line)
+                || (token.begins_line
+                    && (token.is(Class::Determiner) || token.is(Class::Note))
+                    && (has_modal(current) || is_heading(current)))
+        };
         let is_item_of_its_own = token.lower == BULLET && current.first().is_some_and(|first| first.lower == BULLET);
         if stops || is_item_of_its_own || (depth == 0 && is_capitalised && is_complete && starts_anew()) {
             sentences.push(if stops { Vec::new() } else { vec![token.clone()] });
@@ -259,9 +270,9 @@ impl Segments {
             // "(ISO 26262)" and "(SIL 2)" cite a standard.
             let is_marked = is_marked
                 || matches!(inner, [code, number, ..] if code.text.len() > 1 && code.text.chars().all(|c| c.is_ascii_uppercase()) && !code.is(Class::Restricting) && number.quantity.is_some_and(|quantity| quantity.unit.is_none()));
-            let is_plain = inner.iter().all(|token| {
-                (token.is_word() && !token.is(Class::Restricting) && token.quantity.is_none())
-                    || [",", "/"].contains(&token.lower)
+            let is_plain = inner.iter().enumerate().all(|(at, token)| {
+                let restricts = token.is(Class::Restricting) && inner.word(at.wrapping_sub(1)) != "see";
+                (token.is_word() && !restricts && token.quantity.is_none()) || [",", "/"].contains(&token.lower)
             });
             let is_plain = is_plain
                 || (at == 0
@@ -302,9 +313,9 @@ impl Segments {
                 // What may restrict the sentence stays in it. Brackets that do not group clauses add nothing.
                 _ => {
                     let opens_with_marker = has_marker(&inner[..inner.len().min(2)])
-                        || inner
-                            .first()
-                            .is_some_and(|first| first.is(Class::Preposition) || first.is(Class::And) || first.is(Class::Or));
+                        || inner.first().is_some_and(|first| {
+                            first.is(Class::Preposition) || first.is(Class::And) || first.is(Class::Or)
+                        });
                     let is_measure = inner.len() <= 4
                         && inner.iter().any(|token| token.quantity.is_some())
                         && inner[0].is_word()
@@ -342,11 +353,7 @@ fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
     let body = &tokens[start + 1..];
     let has_bullets = tokens[start..].iter().any(|token| token.lower == BULLET);
     let is_separator = |token: &Token| {
-        if has_bullets {
-            token.lower == BULLET
-        } else {
-            actions.is_none() && [",", ";"].contains(&token.lower)
-        }
+        if has_bullets { token.lower == BULLET } else { actions.is_none() && [",", ";"].contains(&token.lower) }
     };
     let mut items: Vec<&[Token]> = body.split(is_separator).filter(|item| !item.is_empty()).collect();
     // The main clause may follow the list.
@@ -375,7 +382,8 @@ fn spell_out_list(tokens: Vec<Token>) -> Vec<Token> {
         })
     };
     let joint = if (any.is_some() && actions.is_none()) || says(Class::Or) { "or" } else { "and" };
-    let is_unclear = lists_conditions && announcement.is_none() && items.len() > 1 && !says(Class::Or) && !says(Class::And);
+    let is_unclear =
+        lists_conditions && announcement.is_none() && items.len() > 1 && !says(Class::Or) && !says(Class::And);
     let place = tokens[start].span.start;
     let mut listed = Vec::new();
     for item in &items {

@@ -40,9 +40,9 @@ fn state_in(tokens: &[Token]) -> Option<(&[Token], bool)> {
         return None;
     };
     let is_plain = start < verb
-        && name
-            .iter()
-            .all(|token| token.is_word() && !token.is(Class::Preposition) && !token.is_identifier() && !token.is(Class::Pronoun))
+        && name.iter().all(|token| {
+            token.is_word() && !token.is(Class::Preposition) && !token.is_identifier() && !token.is(Class::Pronoun)
+        })
         && !(0..name.len()).any(|at| ends_noun(name, at));
     (is_plain && (1..=MAX_NAME_WORDS).contains(&name.len())).then_some((name, defines))
 }

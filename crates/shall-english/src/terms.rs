@@ -43,7 +43,8 @@ pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<
     let is_noun_part = |at: usize| {
         let (token, before) = (&tokens[at], tokens.get(at.wrapping_sub(1)));
         let follows = |classes: &[Class]| before.is_some_and(|before| classes.iter().any(|&class| before.is(class)));
-        let is_last = ends_noun(tokens, at + 1) || tokens[at + 1].is(Class::Preposition) || tokens[at + 1].is(Class::Determiner);
+        let is_last =
+            ends_noun(tokens, at + 1) || tokens[at + 1].is(Class::Preposition) || tokens[at + 1].is(Class::Determiner);
         let is_finite = VOCABULARY
             .verb(&token.lower)
             .iter()
@@ -51,7 +52,8 @@ pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<
             && is_last
             && !follows(&[Class::Determiner]);
         let is_subject = tokens.phrase(at + 1, Class::Modal).or(tokens.phrase(at + 1, Class::Be)).is_some();
-        let is_verb = follows(&[Class::Modal, Class::Be, Class::Negation, Class::ModalPermissive]) || (is_finite && !is_subject);
+        let is_verb =
+            follows(&[Class::Modal, Class::Be, Class::Negation, Class::ModalPermissive]) || (is_finite && !is_subject);
         let is_small = [
             Class::Preposition,
             Class::Determiner,
@@ -72,9 +74,9 @@ pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<
     // A lone word with no article is more likely an adjective or a verb, unless it is a subject or a name.
     let is_noun = |run: &Range<usize>| {
         let is_subject = tokens.phrase(run.end, Class::Modal).or(tokens.phrase(run.end, Class::Be)).is_some();
-        let is_introduced = tokens
-            .get(run.start.wrapping_sub(1))
-            .is_some_and(|before| before.is(Class::Determiner) || before.is(Class::Preposition) || before.is(Class::QuantifierAll));
+        let is_introduced = tokens.get(run.start.wrapping_sub(1)).is_some_and(|before| {
+            before.is(Class::Determiner) || before.is(Class::Preposition) || before.is(Class::QuantifierAll)
+        });
         run.len() > 1
             || is_subject
             || is_introduced
@@ -90,7 +92,9 @@ pub(crate) fn is_unknown(parser: &Parser, phrase: &Range<usize>) -> bool {
     let is_empty = words.iter().all(|word| word.is(Class::Generic))
         || polarity(&words).is_some()
         || parser.lexicon.ids.contains(parser.tokens[phrase.start].text);
-    !is_empty && !parser.knows(phrase.clone()) && !words.last().is_some_and(|head| VOCABULARY.has(Class::Agent, &head.lower))
+    !is_empty
+        && !parser.knows(phrase.clone())
+        && !words.last().is_some_and(|head| VOCABULARY.has(Class::Agent, &head.lower))
 }
 
 /// The unknown phrases of a project, those that block the most requirements first.

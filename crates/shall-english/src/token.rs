@@ -52,7 +52,9 @@ impl Spelling {
                 let (text, lower): (&str, &str) = (text.to_owned().leak(), text.to_lowercase().leak());
                 let openings = VOCABULARY.openings(lower);
                 let number = NUMBERS.get(lower).copied();
-                known.entry(text).or_insert(Box::leak(Self { text, lower, words: split_words(text), openings, number }.into()))
+                known
+                    .entry(text)
+                    .or_insert(Box::leak(Self { text, lower, words: split_words(text), openings, number }.into()))
             })
         })
     }
@@ -110,7 +112,8 @@ impl Token {
     }
 
     fn spell_words(&mut self, spelling: &'static Spelling) {
-        (self.text, self.lower, self.openings, self.words) = (spelling.text, spelling.lower, spelling.openings, &spelling.words);
+        (self.text, self.lower, self.openings, self.words) =
+            (spelling.text, spelling.lower, spelling.openings, &spelling.words);
     }
 
     pub(crate) fn is_word(&self) -> bool {
@@ -119,7 +122,9 @@ impl Token {
 
     /// Whether it is written like a name in a program: `WashPump`, `wash_pump`, `Door1`.
     pub(crate) fn is_identifier(&self) -> bool {
-        self.is_word() && self.quantity.is_none() && (self.words.len() > 1 || self.text.bytes().any(|byte| byte == b'_'))
+        self.is_word()
+            && self.quantity.is_none()
+            && (self.words.len() > 1 || self.text.bytes().any(|byte| byte == b'_'))
     }
 
     #[inline]
@@ -229,8 +234,7 @@ pub(crate) fn span_of(tokens: &[Token]) -> Range<usize> {
 /// bracket may stand inside one, so that no operator is ever passed over.
 pub(crate) fn word_runs(tokens: &[Token], at: usize, most: usize) -> impl Iterator<Item = usize> {
     let is_inside = move |&end: &usize| {
-        !tokens[end - 1].words.is_empty()
-            || (end > at + 1 && ["-", "/", "(", ")"].contains(&tokens[end - 1].lower))
+        !tokens[end - 1].words.is_empty() || (end > at + 1 && ["-", "/", "(", ")"].contains(&tokens[end - 1].lower))
     };
     (at + 1..=tokens.len().min(at + most))
         .take_while(is_inside)
@@ -340,7 +344,8 @@ fn silent(rest: &str, after_word: bool, at: usize, closing: &mut Option<usize>) 
 /// The length of a bullet, or of a mark such as `1.` or `(a)`, at the start of a line or in a list that runs on.
 fn bullet(rest: &str, begins_line: bool, before: &str, tokens: &[Token]) -> Option<usize> {
     let (length, _) = rest.char_indices().take(6).find(|(_, c)| c.is_whitespace())?;
-    let mark = Some(&rest[..length]).filter(|mark| (1..=5).contains(&length) && !mark.ends_with(char::is_alphanumeric))?;
+    let mark =
+        Some(&rest[..length]).filter(|mark| (1..=5).contains(&length) && !mark.ends_with(char::is_alphanumeric))?;
     let is_dash = ["-", "*", "–", "—"].contains(&mark);
     let label = mark.trim_start_matches('(').strip_suffix([')', '.']).unwrap_or_default();
     let is_counted = (!label.is_empty() && label.len() < 3 && label.bytes().all(|byte| byte.is_ascii_digit()))

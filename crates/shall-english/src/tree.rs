@@ -35,7 +35,7 @@ impl Branch {
         if pattern::may_be_blank(pattern) {
             self.whole = self.whole.with(class);
         }
-        if pattern::may_have_words(pattern) {
+        if !pattern.is_empty() {
             self.longer = self.longer.with(class);
             self.rests.push((class, pattern.to_owned()));
         }
@@ -85,8 +85,9 @@ mod tests {
     fn a_pattern_gives_just_its_phrases() {
         let mut tree = Branch::default();
         tree.add(Class::And, "[the] (a|b[s] x) c [d]");
+        tree.add(Class::And, "||");
         let has = |phrase: &str| phrase.split(' ').fold(&tree, Branch::after).is(Class::And);
-        assert!(["a c", "the a c d", "b x c", "the bs x c d"].into_iter().all(has));
+        assert!(["a c", "the a c d", "b x c", "the bs x c d", "||"].into_iter().all(has));
         assert!(!["the", "a", "a d", "b c", "as c", "a c d d"].into_iter().any(has));
     }
 }

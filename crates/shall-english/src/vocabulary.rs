@@ -110,8 +110,9 @@ pub(crate) fn classed_sections() -> Vec<(&'static str, Vec<&'static str>)> {
 
 /// The entries of one class of the engineering vocabulary.
 pub(crate) fn entries(class: Class) -> &'static [&'static str] {
-    static ALL: LazyLock<Vec<(Option<Class>, Vec<&str>)>> =
-        LazyLock::new(|| sections(WORDS).into_iter().map(|(heading, entries)| (Class::headed(heading), entries)).collect());
+    static ALL: LazyLock<Vec<(Option<Class>, Vec<&str>)>> = LazyLock::new(|| {
+        sections(WORDS).into_iter().map(|(heading, entries)| (Class::headed(heading), entries)).collect()
+    });
     ALL.iter().find(|(known, _)| *known == Some(class)).map_or(&[], |(_, entries)| entries)
 }
 

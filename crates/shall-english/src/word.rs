@@ -249,7 +249,10 @@ impl Word {
         fn doer(stem: &str) -> &str {
             stem.strip_suffix("er").or(stem.strip_suffix("or")).unwrap_or(stem).trim_end_matches('e')
         }
-        if self.stem.len() > 3 && named.stem.len() > 3 && !named.is(Class::Position) && doer(&self.stem) == doer(&named.stem)
+        if self.stem.len() > 3
+            && named.stem.len() > 3
+            && !named.is(Class::Position)
+            && doer(&self.stem) == doer(&named.stem)
         {
             return Some(3);
         }

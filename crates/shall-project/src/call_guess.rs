@@ -23,7 +23,11 @@ fn words(name: &str) -> Vec<String> {
         spaced.extend(c.to_lowercase());
         last = c;
     }
-    spaced.split(|c: char| !c.is_alphabetic()).chain(shall_english::stems(name).iter().copied()).map(str::to_owned).collect()
+    spaced
+        .split(|c: char| !c.is_alphabetic())
+        .chain(shall_english::stems(name).iter().copied())
+        .map(str::to_owned)
+        .collect()
 }
 
 struct Guess<'a> {

@@ -31,7 +31,11 @@ impl Chunks {
                     chunks.starts.push(chunks.text.len());
                     chunks.text.push(' ');
                 }
-                if c.is_ascii() { chunks.text.push(c.to_ascii_lowercase()) } else { chunks.text.extend(c.to_lowercase()) }
+                if c.is_ascii() {
+                    chunks.text.push(c.to_ascii_lowercase())
+                } else {
+                    chunks.text.extend(c.to_lowercase())
+                }
             }
         }
         chunks
@@ -71,7 +75,9 @@ impl<'a> Ids<'a> {
         let mut found = Vec::new();
         for start in 0..count {
             let is_announced = start > 0 && matches!(word(start - 1), "req" | "requirement" | "verifies" | "covers");
-            let is_telling = |end: &usize| is_announced || (*end > start + 1 && !word(start).starts_with(|c: char| c.is_ascii_digit()));
+            let is_telling = |end: &usize| {
+                is_announced || (*end > start + 1 && !word(start).starts_with(|c: char| c.is_ascii_digit()))
+            };
             let mut ends = (start + 1..=count.min(start + self.longest)).rev().filter(is_telling);
             found.extend(ends.find_map(|end| self.by_chunks.get(chunks.run(start, end))).into_iter().flatten());
         }

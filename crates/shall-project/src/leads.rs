@@ -112,7 +112,9 @@ impl<'a> Tests<'a> {
                 }
             });
         }
-        let is_own = |tests: usize| of_tests.len() < FEWEST_TESTS || (tests as f64) < COMMON_SHARE * of_tests.len() as f64;
+        drop(places);
+        let all = of_tests.len();
+        let is_own = |tests: usize| all < FEWEST_TESTS || (tests as f64) < COMMON_SHARE * all as f64;
         let mut numbers = FxHashMap::default();
         let mut number = |key: Key<'a>| {
             let next = numbers.len();
@@ -132,16 +134,17 @@ impl<'a> Tests<'a> {
         };
         let keys: Vec<_> = done.iter().map(keys_of).collect();
         // A word counts as often as it is said, and a signal or its words once.
-        let done = &done;
-        let document = |places: &Vec<usize>| {
-            let of = |are_words| places.iter().filter(move |&&place| matches!(done[place].deed, Deed::Words(_)) == are_words);
+        let document = move |places: Vec<usize>| {
+            let done = &done;
+            let of = |are_words| {
+                places.iter().filter(move |&&place| matches!(done[place].deed, Deed::Words(_)) == are_words)
+            };
             let mut document: Vec<_> = of(false).flat_map(|&place| &keys[place]).copied().collect();
             document.sort_unstable();
             document.dedup();
-            document.extend(of(true).flat_map(|&place| &keys[place]));
-            document
+            document.iter().chain(of(true).flat_map(|&place| &keys[place])).copied().collect::<Vec<_>>()
         };
-        let documents: Vec<_> = of_tests.par_iter().map(document).collect();
+        let documents: Vec<_> = of_tests.into_par_iter().map(document).collect();
         let counts = project.timelines.iter().map(|timeline| timeline.void.is_none()).collect();
         Self { project, numbers, index: Bm25::new(&documents), counts, values }
     }
@@ -203,8 +206,10 @@ impl<'a> Tests<'a> {
     /// test, before and after.
     fn best(&self, query: &Query, sums: &mut [f64]) -> Vec<(usize, f64)> {
         let mut found = Vec::new();
-        for (key, postings) in
-            query.keys().map(|&key| (key, self.index.scores(self.number(key)))).filter(|(_, postings)| postings.len() <= MAX_POSTINGS)
+        for (key, postings) in query
+            .keys()
+            .map(|&key| (key, self.index.scores(self.number(key))))
+            .filter(|(_, postings)| postings.len() <= MAX_POSTINGS)
         {
             let weight = if key.is_signal() { SIGNAL_WEIGHT } else { 1.0 };
             for (test, score) in postings {
@@ -212,7 +217,8 @@ impl<'a> Tests<'a> {
                 sums[test] += weight * score;
             }
         }
-        let ideal: f64 = query.keys().filter(|key| !key.is_signal()).map(|&key| self.index.rarity(self.number(key))).sum();
+        let ideal: f64 =
+            query.keys().filter(|key| !key.is_signal()).map(|&key| self.index.rarity(self.number(key))).sum();
         let shares = found.into_iter().map(|test| (test, std::mem::take(&mut sums[test]) / ideal.max(1e-9)));
         let mut scores: Vec<_> = shares.filter(|(test, _)| self.counts[*test]).collect();
         let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
@@ -233,10 +239,10 @@ impl<'a> Tests<'a> {
         let list = |of_signals: bool, lead: &str| {
             let mut items: Vec<&str> = Vec::new();
             for (_, _, shown) in shared.iter().filter(|(is_signal, ..)| *is_signal == of_signals) {
-                let is_said = shared.iter().any(|(_, _, other)| other.strip_prefix(shown).is_some_and(|rest| rest.starts_with(' ')));
-                items.extend(
-                    (!is_said && !items.contains(shown) && items.len() < 4).then_some(*shown),
-                );
+                let is_said = shared
+                    .iter()
+                    .any(|(_, _, other)| other.strip_prefix(shown).is_some_and(|rest| rest.starts_with(' ')));
+                items.extend((!is_said && !items.contains(shown) && items.len() < 4).then_some(*shown));
             }
             (!items.is_empty()).then(|| format!("{lead} {}", items.join(", ")))
         };

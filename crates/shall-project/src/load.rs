@@ -272,8 +272,10 @@ impl Project {
         let names = Names { signals: &signals, constants: &constants };
         let (terms, mut settings) = (config.terms(&names, &mut diagnostics), config.settings(&names, &mut diagnostics));
         settings.level = request.level.unwrap_or(settings.level);
-        let (timelines, found): (Vec<_>, Vec<_>) =
-            scripts.into_par_iter().map_init(Default::default, |known, script| bind::bind(script, &signals, known)).unzip();
+        let (timelines, found): (Vec<_>, Vec<_>) = scripts
+            .into_par_iter()
+            .map_init(Default::default, |known, script| bind::bind(script, &signals, known))
+            .unzip();
         diagnostics.extend(found.into_iter().flatten());
         let links = loader
             .read(Role::Links, "reading links", &mut diagnostics, |source| shall_read::read_links(source, &options));

@@ -130,7 +130,9 @@ impl Source {
                 "this is not a text file: it holds a zero byte",
             ));
         }
-        if !text.contains('\r') && (text.is_ascii() || !text.contains(['\u{feff}', '\u{a0}', '\u{85}', '\u{2028}', '\u{2029}'])) {
+        if !text.contains('\r')
+            && (text.is_ascii() || !text.contains(['\u{feff}', '\u{a0}', '\u{85}', '\u{2028}', '\u{2029}']))
+        {
             return Ok(text.to_owned());
         }
         let text =

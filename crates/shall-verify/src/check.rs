@@ -157,7 +157,12 @@ struct Sum<'a> {
 type Round<'r> = &'r (dyn for<'s> Fn(&'s Sum, usize) -> (Findings, &'s [usize]) + Sync);
 
 impl<'a> Sum<'a> {
-    fn new(model: &'a Model<'a>, timelines: &'a [Timeline], claims: &[(usize, usize)], dismissed: &[(usize, usize)]) -> Self {
+    fn new(
+        model: &'a Model<'a>,
+        timelines: &'a [Timeline],
+        claims: &[(usize, usize)],
+        dismissed: &[(usize, usize)],
+    ) -> Self {
         let mut claimed = vec![Vec::new(); timelines.len()];
         claims.iter().for_each(|&(requirement, test)| claimed[test].push(requirement));
         Self {
@@ -196,7 +201,8 @@ impl<'a> Sum<'a> {
     /// A test against each requirement that it is `listed` under or tells something of.
     fn pairs_of(&self, test: usize, findings: &Findings, listed: &[usize]) -> Vec<(usize, Pair)> {
         let telling = findings.iter().filter(|(_, finding)| finding.outcome >= Outcome::Undecided);
-        let mut related: Vec<_> = telling.map(|(number, _)| self.requirement(*number)).chain(listed.iter().copied()).collect();
+        let mut related: Vec<_> =
+            telling.map(|(number, _)| self.requirement(*number)).chain(listed.iter().copied()).collect();
         related.sort_unstable();
         related.dedup();
         let against = |requirement: usize| {
@@ -217,7 +223,8 @@ impl<'a> Sum<'a> {
     }
 
     fn narrow_to_gaps(&mut self) {
-        let has_gap = |range: &Range<usize>| self.tallies[range.clone()].iter().any(|tally| tally.is_below(Outcome::Met));
+        let has_gap =
+            |range: &Range<usize>| self.tallies[range.clone()].iter().any(|tally| tally.is_below(Outcome::Met));
         let gaps: Vec<_> = self.index.of_requirement.iter().map(has_gap).collect();
         self.index.narrow(|&number| gaps[self.model.obligations[number].requirement]);
     }
@@ -235,21 +242,22 @@ impl<'a> Sum<'a> {
 
     fn coverage(self) -> Coverage {
         let Self { model, index, tallies, pairs, conflicts, .. } = self;
-    let mut standings =
-        tallies.into_iter().zip(&model.obligations).map(|(tally, obligation)| tally.standing(obligation, model));
-    let judged = |(range, mut pairs): (&Range<usize>, Vec<Pair>)| {
-        let obligations: Vec<Standing> = standings.by_ref().take(range.len()).collect();
-        let both = obligations.iter().zip(&model.obligations[range.clone()]);
-        let statuses: Vec<_> = both.map(|(standing, obligation)| standing.status.for_verdict(obligation)).collect();
-        // A test that only could matter is of no interest once other tests have decided everything.
-        pairs
-            .retain(|pair| pair.claimed || pair.verdict != Verdict::Undecided || statuses.contains(&Status::Undecided));
-        pairs.sort_by_key(|pair| (pair.verdict, pair.test));
-        Judged { verdict: Verdict::of(&statuses), obligations, pairs, is_waived: false }
-    };
-    Coverage {
-        requirements: index.of_requirement.iter().zip(pairs).map(judged).collect(),
-        conflicts: conflicts.into_values().collect(),
+        let mut standings =
+            tallies.into_iter().zip(&model.obligations).map(|(tally, obligation)| tally.standing(obligation, model));
+        let judged = |(range, mut pairs): (&Range<usize>, Vec<Pair>)| {
+            let obligations: Vec<Standing> = standings.by_ref().take(range.len()).collect();
+            let both = obligations.iter().zip(&model.obligations[range.clone()]);
+            let statuses: Vec<_> = both.map(|(standing, obligation)| standing.status.for_verdict(obligation)).collect();
+            // A test that only could matter is of no interest once other tests have decided everything.
+            pairs.retain(|pair| {
+                pair.claimed || pair.verdict != Verdict::Undecided || statuses.contains(&Status::Undecided)
+            });
+            pairs.sort_by_key(|pair| (pair.verdict, pair.test));
+            Judged { verdict: Verdict::of(&statuses), obligations, pairs, is_waived: false }
+        };
+        Coverage {
+            requirements: index.of_requirement.iter().zip(pairs).map(judged).collect(),
+            conflicts: conflicts.into_values().collect(),
+        }
     }
-}
 }

@@ -11,7 +11,11 @@ use crate::obligation::Obligation;
 use crate::trace::Trace;
 
 /// What one test does for the obligations that are chosen for it, in their order.
-pub(crate) fn judge_test(model: &Model, timeline: &Timeline, choose: impl FnOnce(&Trace) -> Vec<usize>) -> Vec<(usize, Finding)> {
+pub(crate) fn judge_test(
+    model: &Model,
+    timeline: &Timeline,
+    choose: impl FnOnce(&Trace) -> Vec<usize>,
+) -> Vec<(usize, Finding)> {
     if timeline.void.is_some() {
         return Vec::new();
     }

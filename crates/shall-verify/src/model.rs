@@ -223,7 +223,11 @@ impl<'a> Model<'a> {
     fn add_stated(&mut self, requirement: usize, stated: &Rule) {
         let mut uses = Vec::new();
         let mut rule = stated.clone();
-        for condition in [&mut rule.scope, &mut rule.trigger].into_iter().chain(&mut rule.timing.until).filter(|_| !self.definitions.is_empty()) {
+        for condition in [&mut rule.scope, &mut rule.trigger]
+            .into_iter()
+            .chain(&mut rule.timing.until)
+            .filter(|_| !self.definitions.is_empty())
+        {
             *condition = self.filled_in(condition, &mut uses);
         }
         // A suspect rule may still drive its signals, under conditions that nobody has confirmed.
@@ -290,7 +294,9 @@ impl<'a> Model<'a> {
         alternatives.dedup();
         let first = self.cases.len();
         for literals in &alternatives {
-            let is_rival = |(other, _): &(&Vec<Literal>, CaseId)| !std::ptr::eq(*other, literals) && !implies(literals, other, self.signals);
+            let is_rival = |(other, _): &(&Vec<Literal>, CaseId)| {
+                !std::ptr::eq(*other, literals) && !implies(literals, other, self.signals)
+            };
             let rivals = alternatives.iter().zip(first..).filter(is_rival);
             let mut reads: Vec<_> = literals.iter().flat_map(Condition::signals).collect();
             reads.sort_unstable();

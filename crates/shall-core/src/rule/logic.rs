@@ -205,7 +205,9 @@ impl Condition {
     pub fn reads(&self, is_wanted: &mut dyn FnMut(SignalId) -> bool) -> bool {
         self.has_leaf(&mut |leaf| match leaf {
             Self::Level(subject, constraint) => subject.reads(is_wanted) || constraint.reads(is_wanted),
-            Self::Edge { signal, from, to } => is_wanted(*signal) || from.iter().chain(to).any(|end| end.reads(is_wanted)),
+            Self::Edge { signal, from, to } => {
+                is_wanted(*signal) || from.iter().chain(to).any(|end| end.reads(is_wanted))
+            }
             Self::Missing(Source::Signal(signal)) => is_wanted(*signal),
             _ => false,
         })

@@ -35,7 +35,9 @@ impl Text<'_> {
 
     fn lacks_subject(&self, piece: &Piece) -> bool {
         let start = self.tokens.skip_any(piece.tokens.start, &["either"]);
-        [Class::Be, Class::ModalPermissive, Class::Have, Class::Do].iter().any(|&class| self.tokens.phrase(start, class).is_some())
+        [Class::Be, Class::ModalPermissive, Class::Have, Class::Do]
+            .iter()
+            .any(|&class| self.tokens.phrase(start, class).is_some())
     }
 }
 

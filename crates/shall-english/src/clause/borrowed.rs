@@ -30,11 +30,9 @@ impl Parser<'_> {
                 .into_iter()
                 .flat_map(|end| self.predicated(&subject.affirmed(), end, role))
                 .collect();
-            found.extend(
-                objects.iter().flat_map(|(end, verb)| {
-                    self.said_of(subject, &Verb { has_object: true, ..(*verb).clone() }, *end, role)
-                }),
-            );
+            found.extend(objects.iter().flat_map(|(end, verb)| {
+                self.said_of(subject, &Verb { has_object: true, ..(*verb).clone() }, *end, role)
+            }));
             found.extend(self.value_as_subject(at, role, Some(subject)));
             if found.is_empty() {
                 continue;

@@ -3,7 +3,7 @@
 use super::value::Target;
 use super::{Parse, Parser, Says, cheapest};
 use crate::class::{Class, Classes};
-use crate::token::{Tokens};
+use crate::token::Tokens;
 use shall_core::rule::{Constraint, Expr, Operator};
 use shall_core::{Comparer, Num};
 
@@ -111,8 +111,10 @@ impl Parser<'_> {
                         .is_none_or(|(low, high)| low <= high && !high.is_symbol());
                     let is_numeric =
                         self.quantity(high.end - 1).is_some() || (start > at && tokens.word(start - 1) != "from");
-                    let end = tokens
-                        .skip(tokens.skip_any(high.end, if open > start { &["]", ")"] } else { &[] }), Class::RangeClosed);
+                    let end = tokens.skip(
+                        tokens.skip_any(high.end, if open > start { &["]", ")"] } else { &[] }),
+                        Class::RangeClosed,
+                    );
                     let range = Constraint::Between(low.value.clone(), high.value);
                     found.extend(
                         (is_ordered && is_numeric).then(|| {
@@ -186,7 +188,8 @@ impl Parser<'_> {
         let goes_on = |list: &&Parse<Constraint>| {
             matches!(tokens.word(list.end), "," | "/") || tokens.phrase(list.end, Class::Or).is_some()
         };
-        let mut lists: Vec<_> = if start == at { found.iter().filter(goes_on).cloned().collect() } else { single(start) };
+        let mut lists: Vec<_> =
+            if start == at { found.iter().filter(goes_on).cloned().collect() } else { single(start) };
         while let Some(list) = lists.pop().filter(|_| found.len() < 64) {
             let comma = tokens.skip_any(list.end, &[",", "/"]);
             let joint = tokens.phrase(comma, Class::Or).unwrap_or(comma);

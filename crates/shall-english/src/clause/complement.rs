@@ -59,7 +59,8 @@ impl Parser<'_> {
         }
         let count = subject.nouns.len();
         let for_verb = |verb: &Verb, at: usize| {
-            let members = subject.nouns.iter().zip(0..).map(|(noun, index)| self.of_noun(noun, (index, count), verb, at, role));
+            let members =
+                subject.nouns.iter().zip(0..).map(|(noun, index)| self.of_noun(noun, (index, count), verb, at, role));
             negated_if(together(members, subject.any), subject.none)
         };
         let mut found = for_verb(verb, at);
@@ -83,9 +84,7 @@ impl Parser<'_> {
                         count => Target { signal, index, count, is_difference: false },
                     };
                     let mut claims = together(
-                        ids.iter()
-                            .zip(0..)
-                            .map(|member| negated(self.of_signal(target(member), verb, at, role))),
+                        ids.iter().zip(0..).map(|member| negated(self.of_signal(target(member), verb, at, role))),
                         any,
                     );
                     claims.extend(negated(self.term_as_value(verb, at)));
@@ -147,9 +146,9 @@ impl Parser<'_> {
             ends.for_each(|end| found.push((self.words(start..end), end)));
         };
         match verb.kind {
-            Some(VerbKind::State | VerbKind::Press) => {
-                found.extend([verb.state, verb.written].into_iter().filter(|words| !words.is_empty()).map(|words| (words, at)))
-            }
+            Some(VerbKind::State | VerbKind::Press) => found.extend(
+                [verb.state, verb.written].into_iter().filter(|words| !words.is_empty()).map(|words| (words, at)),
+            ),
             Some(VerbKind::Set | VerbKind::Change) => {
                 add_following(tokens.skip_any(at, &["to", "as"]));
                 found.extend(self.is_bare_set(verb).then(|| (Word::new("on").alone(), at)));
@@ -209,8 +208,12 @@ impl Parser<'_> {
                 continue;
             }
             if noun.quantifier != Some(Quantifier::Both) && !self.is_too_vague(VAGUE + 2) {
-                let with_particle = tokens.any_of(end, &["out", "up", "down"]).map(|after| ([words, tokens[end].words].concat(), after));
-                for (said, end) in [(words, end)].into_iter().chain(with_particle.iter().map(|(said, end)| (&said[..], *end))) {
+                let with_particle = tokens
+                    .any_of(end, &["out", "up", "down"])
+                    .map(|after| ([words, tokens[end].words].concat(), after));
+                for (said, end) in
+                    [(words, end)].into_iter().chain(with_particle.iter().map(|(said, end)| (&said[..], *end)))
+                {
                     let things = lexicon.labelled_things(&noun.words, said, role).into_iter();
                     found.extend(things.map(|(id, value, cost)| Parse::new(claim_of(id, value), end, cost)));
                 }
@@ -226,7 +229,10 @@ impl Parser<'_> {
                     Some(claim_of(id, has_it.then(|| lexicon.switched(id, is_so))??))
                 };
                 let extra = 2 + u32::from(!is_so);
-                let named = lexicon.signals_named(&phrase, role).into_iter().filter(|(_, cost)| !self.is_too_vague(cost + extra));
+                let named = lexicon
+                    .signals_named(&phrase, role)
+                    .into_iter()
+                    .filter(|(_, cost)| !self.is_too_vague(cost + extra));
                 found.extend(named.filter_map(|(id, cost)| Some(Parse::new(claim(id)?, end, cost + extra))));
                 for family in self.families(noun, &phrase, role) {
                     let claims: Option<Vec<_>> = family.into_iter().map(claim).collect();

@@ -204,7 +204,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Finds something once for a position. Beyond the end there is nothing.
-    fn once<T>(&self, at: usize, cell: impl FnOnce(&Found) -> &OnceCell<Vec<T>>, find: impl FnOnce() -> Vec<T>) -> &[T] {
+    fn once<T>(
+        &self,
+        at: usize,
+        cell: impl FnOnce(&Found) -> &OnceCell<Vec<T>>,
+        find: impl FnOnce() -> Vec<T>,
+    ) -> &[T] {
         let all = self.found.get_or_init(|| self.word_starts.iter().map(|_| Found::default()).collect());
         all.get(at).map_or(&[], |found| cell(found).get_or_init(find))
     }
@@ -329,7 +334,9 @@ impl<'a> Parser<'a> {
     fn said_of(&self, subject: &Rc<Subject>, verb: &Verb, at: usize, role: Role) -> Clauses {
         let mut found = Vec::new();
         let mut add = |verb: &Verb, start: usize| {
-            for claim in self.claims(subject, verb, start, role).into_iter().filter(|claim| start == at || claim.end > start) {
+            for claim in
+                self.claims(subject, verb, start, role).into_iter().filter(|claim| start == at || claim.end > start)
+            {
                 found.push(claim.map(|claim| Clause::new(claim, verb.clone(), Some(subject.clone()))).plus(verb.cost));
             }
         };
@@ -467,7 +474,9 @@ impl<'a> Parser<'a> {
         if role == Role::Condition && implied.is_some() {
             return found;
         }
-        for end in (at + 1..at + 8).filter(|&end| self.tokens.opens(end, &const { Classes::of(&[Class::Modal, Class::Be]) })) {
+        for end in
+            (at + 1..at + 8).filter(|&end| self.tokens.opens(end, &const { Classes::of(&[Class::Modal, Class::Be]) }))
+        {
             for verb in self.verbs(end).into_iter().filter(|verb| {
                 verb.is_passive && matches!(verb.kind, Some(VerbKind::Set | VerbKind::Keep | VerbKind::Press))
             }) {

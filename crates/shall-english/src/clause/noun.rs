@@ -67,7 +67,9 @@ impl Subject {
 
     /// A signal that no words of the sentence name.
     pub(super) fn of_signal(signal: SignalId) -> Self {
-        let referents = Rc::new([(); 2].map(|()| OnceCell::<Referents>::from(Referents::from([(Referent::Signals(smallvec![signal]), 0)]))));
+        let referents = Rc::new(
+            [(); 2].map(|()| OnceCell::<Referents>::from(Referents::from([(Referent::Signals(smallvec![signal]), 0)]))),
+        );
         let noun = Noun { words: Rc::default(), name: None, quantifier: None, span: 0..0, place: None, referents };
         Self { nouns: vec![noun], any: false, none: false, computed: None }
     }
@@ -87,13 +89,24 @@ impl Subject {
 /// Whether a token can be no part of a noun phrase.
 pub(crate) fn ends_noun(tokens: &[Token], at: usize) -> bool {
     const CLASSES: Classes = Classes::of(&[
-        Class::Modal, Class::Be, Class::Have, Class::Do, Class::Negation, Class::MarkerIf, Class::MarkerWhen,
-        Class::MarkerWhile, Class::MarkerUnless, Class::MarkerUntil, Class::And, Class::Or,
+        Class::Modal,
+        Class::Be,
+        Class::Have,
+        Class::Do,
+        Class::Negation,
+        Class::MarkerIf,
+        Class::MarkerWhen,
+        Class::MarkerWhile,
+        Class::MarkerUnless,
+        Class::MarkerUntil,
+        Class::And,
+        Class::Or,
     ]);
     let Some(token) = tokens.get(at) else { return true };
     let has_unit = token.quantity.is_some_and(|quantity| quantity.unit.is_some());
     let is_grammar = || {
-        tokens.opens(at, &CLASSES) || matches!(token.lower, "then" | "than" | "otherwise" | "else" | "only" | "which" | "may")
+        tokens.opens(at, &CLASSES)
+            || matches!(token.lower, "then" | "than" | "otherwise" | "else" | "only" | "which" | "may")
     };
     token.words.is_empty() || has_unit || (!token.quoted && is_grammar())
 }
@@ -101,8 +114,10 @@ pub(crate) fn ends_noun(tokens: &[Token], at: usize) -> bool {
 /// A preposition belongs to a noun phrase only in the manner of "lamp on the left" and "state of charge".
 fn joins_noun(tokens: &[Token], at: usize) -> bool {
     let word = tokens.word(at);
-    let is_stray_article =
-        tokens[at].is(Class::Determiner) && at > 0 && tokens[at - 1].is_word() && !tokens[at - 1].is(Class::Preposition);
+    let is_stray_article = tokens[at].is(Class::Determiner)
+        && at > 0
+        && tokens[at - 1].is_word()
+        && !tokens[at - 1].is(Class::Preposition);
     !(tokens[at].is(Class::Preposition) || is_stray_article)
         || ["of", "over", "under", "outside", "inside"].contains(&word)
         || (["on", "at", "in", "for", "from", "to"].contains(&word)
@@ -113,9 +128,9 @@ fn joins_noun(tokens: &[Token], at: usize) -> bool {
             && tokens[at - 1].words.last().is_some_and(|head| head.is(Class::Commanded) || head.is(Class::Device))
             && !ends_noun(tokens, at + 2))
         || (word == "on"
-            && tokens
-                .get(at + 1)
-                .is_some_and(|next| next.words.last().is_some_and(|word| word.is(Class::Device) || word.is(Class::Commanded))))
+            && tokens.get(at + 1).is_some_and(|next| {
+                next.words.last().is_some_and(|word| word.is(Class::Device) || word.is(Class::Commanded))
+            }))
 }
 
 /// Whether a reading is as good as the best. Among vague readings, a better label does not make a better signal.
@@ -138,8 +153,9 @@ impl Parser<'_> {
         ];
         let quantified =
             quantifiers.into_iter().find_map(|(class, quantifier)| Some((tokens.phrase(at, class)?, Some(quantifier))));
-        let determined =
-            tokens.phrase(at, Class::Determiner).map(|end| (end, tokens.any_of(at, &["a", "an"]).map(|_| Quantifier::Some)));
+        let determined = tokens
+            .phrase(at, Class::Determiner)
+            .map(|end| (end, tokens.any_of(at, &["a", "an"]).map(|_| Quantifier::Some)));
         // A signal may be called `A`.
         let is_named = tokens.get(at).is_some_and(|token| {
             token.text.len() == 1
@@ -182,7 +198,10 @@ impl Parser<'_> {
         let tokens = &self.tokens[range.clone()];
         let is_filler = |token: &&Token| {
             !token.is_identifier()
-                && token.words.iter().all(|word| word.is(Class::Generic) || word.lower == "frame" || word.lower == "bus")
+                && token
+                    .words
+                    .iter()
+                    .all(|word| word.is(Class::Generic) || word.lower == "frame" || word.lower == "bus")
         };
         let telling: SmallVec<[_; MAX_NOUN_TOKENS]> = if tokens.len() == 1 {
             tokens.iter().collect()
@@ -201,9 +220,8 @@ impl Parser<'_> {
         };
         let is_place =
             |&at: &usize| ["in", "of", "outside", "inside"].contains(&tokens.word(at)) && tokens.word(at + 1) == "the";
-        let is_whole_system = tokens
-            .last()
-            .is_some_and(|last| ["vehicle", "car", "system", "machine", "device"].contains(&last.lower));
+        let is_whole_system =
+            tokens.last().is_some_and(|last| ["vehicle", "car", "system", "machine", "device"].contains(&last.lower));
         let place = (1..tokens.len()).filter(|_| is_whole_system).rfind(is_place);
         let place = place.map(|at| self.words(range.start..range.start + at).len());
         // In "the lamp on the left", "on" is no state.
@@ -258,9 +276,7 @@ impl Parser<'_> {
             let cost = if is_allowed(&referent) { 0 } else { VAGUE + 8 };
             (referent, cost)
         }));
-        found.extend(
-            families.into_iter().map(|family| (Referent::Signals(family.into()), VAGUE - 1)),
-        );
+        found.extend(families.into_iter().map(|family| (Referent::Signals(family.into()), VAGUE - 1)));
         if noun.quantifier == Some(Quantifier::Both) {
             found.retain(|(referent, _)| !matches!(referent, Referent::Signals(ids) if ids.len() == 1));
         }
@@ -308,7 +324,10 @@ impl Parser<'_> {
         }
         sort_by_end(&mut claims);
         let settle = |rivals: &[Parse<Claim>]| {
-            let tied = rivals.iter().take_while(|other| is_tied(rivals[0].cost, other.cost)).map(|claim| claim.value.signals());
+            let tied = rivals
+                .iter()
+                .take_while(|other| is_tied(rivals[0].cost, other.cost))
+                .map(|claim| claim.value.signals());
             // A strict parser has not seen all that a noun may mean.
             self.agreed(tied, (!self.is_strict.get()).then_some(noun)).map(|_| rivals[0].clone())
         };
@@ -334,10 +353,11 @@ impl Parser<'_> {
 
     fn find_signals(&self, at: usize) -> Vec<Parse<Vec<SignalId>>> {
         let for_noun = |noun: &Parse<Noun>| {
-            let named = self.referents(&noun.value, Role::Condition).iter().filter_map(|(referent, cost)| match referent {
-                Referent::Signals(ids) => Some((ids, *cost)),
-                _ => None,
-            });
+            let named =
+                self.referents(&noun.value, Role::Condition).iter().filter_map(|(referent, cost)| match referent {
+                    Referent::Signals(ids) => Some((ids, *cost)),
+                    _ => None,
+                });
             let least = named.clone().map(|(_, cost)| cost).min()?;
             let tied = named.filter(|(_, cost)| is_tied(least, *cost)).map(|(ids, _)| ids);
             Some(Parse::new(self.agreed(tied, Some(&noun.value))?.to_vec(), noun.end, least))
@@ -347,13 +367,19 @@ impl Parser<'_> {
 
     /// Every subject or object that begins at a position.
     pub(super) fn subjects(&self, at: usize) -> &[Parse<Rc<Subject>>] {
-        self.once(at, |found| &found.subjects, || self.find_subjects(at).into_iter().map(|subject| subject.map(Rc::new)).collect())
+        self.once(
+            at,
+            |found| &found.subjects,
+            || self.find_subjects(at).into_iter().map(|subject| subject.map(Rc::new)).collect(),
+        )
     }
 
     fn find_subjects(&self, at: usize) -> Vec<Parse<Subject>> {
         let tokens = self.tokens;
         let mut found = self.computed_subjects(at);
-        let goes_on = |noun: &Parse<Noun>| tokens.word(noun.end) == "," || tokens.opens(noun.end, &const { Classes::of(&[Class::And, Class::Or]) });
+        let goes_on = |noun: &Parse<Noun>| {
+            tokens.word(noun.end) == "," || tokens.opens(noun.end, &const { Classes::of(&[Class::And, Class::Or]) })
+        };
         if !matches!(tokens.word(at), "both" | "either" | "neither") && !self.nouns(at).iter().any(goes_on) {
             let alone = |noun: Noun| Subject { nouns: vec![noun], any: false, none: false, computed: None };
             found.extend(self.nouns(at).iter().map(|noun| noun.clone().map(alone)));
@@ -464,10 +490,7 @@ impl Parser<'_> {
             tokens.word(at) == "the" && !ends_noun(tokens, end - 1) && !tokens[end - 1].is(Class::Preposition)
         };
         let names_nothing = |&end: &usize| {
-            self.lexicon
-                .referents(self.words(at + 1..end), Role::Condition)
-                .iter()
-                .all(|(_, cost)| *cost >= VAGUE)
+            self.lexicon.referents(self.words(at + 1..end), Role::Condition).iter().all(|(_, cost)| *cost >= VAGUE)
         };
         (at + 2..=at + 3).take_while(is_inside).filter(names_nothing).collect()
     }
@@ -482,7 +505,9 @@ impl Parser<'_> {
         let tokens = self.tokens;
         let start = tokens.skip(at, Class::Determiner);
         let is_inside = |&end: &usize| {
-            !ends_noun(tokens, end - 1) && !tokens[end - 1].is(Class::Preposition) && !tokens[end - 1].is(Class::Determiner)
+            !ends_noun(tokens, end - 1)
+                && !tokens[end - 1].is(Class::Preposition)
+                && !tokens[end - 1].is(Class::Determiner)
         };
         let is_doer = |&end: &usize| {
             let head = &tokens[end - 1];
@@ -507,10 +532,9 @@ impl Parser<'_> {
             let is_event = || {
                 tokens[start..end].iter().any(|token| {
                     !VOCABULARY.verb(&token.lower).is_empty()
-                        || token
-                            .words
-                            .iter()
-                            .any(|word| word.is(Class::Essential) || word.is(Class::Device) || word.is(Class::Commanded))
+                        || token.words.iter().any(|word| {
+                            word.is(Class::Essential) || word.is(Class::Device) || word.is(Class::Commanded)
+                        })
                 })
             };
             // "The ECU" is the doer even beside a signal called `ECU_State`.

@@ -6,7 +6,7 @@ use super::verb::Verb;
 use super::{Parse, Parser, Says};
 use crate::class::Class;
 use crate::lexicon::{Role, polarity};
-use crate::token::{Tokens};
+use crate::token::Tokens;
 use crate::vocabulary::VerbKind;
 use shall_core::rule::{Constraint, Expr, Operator};
 use shall_core::{Comparer, Num};

@@ -80,7 +80,8 @@ impl Parser<'_> {
             }
             // In "the door closed and the key removed", each noun has its own participle.
             let extra = if subject.value.nouns.len() > 1 { 12 } else { 4 };
-            let is_only_a_verb = tokens.get(subject.end - 1).is_some_and(|last| subject.end == at + 1 && last.is(Class::On));
+            let is_only_a_verb =
+                tokens.get(subject.end - 1).is_some_and(|last| subject.end == at + 1 && last.is(Class::On));
             found.extend(
                 readings.into_iter().filter(|_| !is_only_a_verb).map(|clause| clause.plus(subject.cost + extra)),
             );
@@ -182,9 +183,8 @@ impl Parser<'_> {
         tokens.phrases(at, Class::OtherConditions).find_map(|end| {
             let named =
                 tokens.get(end).map(|token| (token.text, end + 1)).filter(|(id, _)| self.lexicon.ids.contains(*id));
-            let (id, end) = named
-                .or(tokens[end - 1].gloss.map(|id| (id, end)))
-                .filter(|(id, _)| self.lexicon.ids.contains(*id))?;
+            let (id, end) =
+                named.or(tokens[end - 1].gloss.map(|id| (id, end))).filter(|(id, _)| self.lexicon.ids.contains(*id))?;
             let claim = Claim::Holds(crate::analogy::other_conditions_of(id));
             Some(Parse::new(
                 Clause::new(claim, Verb { is_passive: true, ..Verb::copula(end) }, None),

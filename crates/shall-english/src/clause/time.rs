@@ -32,7 +32,10 @@ impl Parser<'_> {
         let time = |quantity: Quantity| Duration::new(quantity.value, quantity.unit?);
         let worded = |at: usize, value| {
             Some((
-                time(Quantity { value, unit: Some(tokens.word(at)).filter(|word| word.len() > 3).and_then(Unit::named) })?,
+                time(Quantity {
+                    value,
+                    unit: Some(tokens.word(at)).filter(|word| word.len() > 3).and_then(Unit::named),
+                })?,
                 at + 1,
             ))
         };
@@ -88,8 +91,11 @@ impl Parser<'_> {
 
     fn find_times(&self, at: usize) -> Vec<Parse<Time>> {
         let tokens = self.tokens;
-        let mut found: Vec<_> =
-            tokens.phrase(at, Class::Immediately).map(|end| Parse::new(Time::Immediately, end, 0)).into_iter().collect();
+        let mut found: Vec<_> = tokens
+            .phrase(at, Class::Immediately)
+            .map(|end| Parse::new(Time::Immediately, end, 0))
+            .into_iter()
+            .collect();
         let near = tokens
             .iter()
             .skip(at)
@@ -105,7 +111,8 @@ impl Parser<'_> {
                     .map(|(time, end)| Parse::new(Time::Within(time), tokens.skip(end, Class::TimeLatest), 0)),
             );
         }
-        for (time, tolerance, end) in tokens.phrases(at, Class::TimeAfter).filter_map(|start| self.tolerant_duration(start))
+        for (time, tolerance, end) in
+            tokens.phrases(at, Class::TimeAfter).filter_map(|start| self.tolerant_duration(start))
         {
             found.push(match tokens.phrase(end, Class::TimeLatest) {
                 Some(end) => Parse::new(Time::Within(time), end, 0),

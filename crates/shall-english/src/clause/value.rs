@@ -85,7 +85,8 @@ impl Parser<'_> {
             .find(|&end| !unit.is_empty() && !tokens[end - 1].words.is_empty() && self.words(at..end) == unit);
         let describes = |at: &usize| {
             let is_own = |word| {
-                self.lexicon.describes(target.signal, word) || (is_measure && crate::word::Word::is(word, Class::Device))
+                self.lexicon.describes(target.signal, word)
+                    || (is_measure && crate::word::Word::is(word, Class::Device))
             };
             !ends_noun(tokens, *at)
                 && tokens[*at].is_word()
@@ -246,7 +247,8 @@ impl Parser<'_> {
         if depth > MAX_NESTING {
             return Vec::new();
         }
-        self.operands.get((at, target, if self.has_functions { depth } else { 0 }), || self.find_operands(at, target, depth))
+        self.operands
+            .get((at, target, if self.has_functions { depth } else { 0 }), || self.find_operands(at, target, depth))
     }
 
     fn find_operands(&self, at: usize, target: Target, depth: usize) -> Values {
@@ -279,7 +281,8 @@ impl Parser<'_> {
                 found.extend(self.functions(start, target, depth));
             }
         }
-        let earlier = tokens.phrase(at, Class::ValuePrevious).filter(|&end| end > at + 1 && tokens.word(at + 1) != "same");
+        let earlier =
+            tokens.phrase(at, Class::ValuePrevious).filter(|&end| end > at + 1 && tokens.word(at + 1) != "same");
         found.extend(earlier.map(|end| Parse::new(Expr::Previous(target.signal), end, 2)));
         let greatest =
             tokens.phrases(at, Class::ValueMax).filter(|&end| tokens.word(end) != "of" && self.quantity(end).is_none());

@@ -148,8 +148,7 @@ impl Parser<'_> {
         let tokens = self.tokens;
         loop {
             // "no longer than" and "not equal to" begin comparisons.
-            let compares =
-                || tokens.opens(at, &const { Classes::of(&[Class::CompareAtLeast, Class::CompareAtMost]) });
+            let compares = || tokens.opens(at, &const { Classes::of(&[Class::CompareAtLeast, Class::CompareAtMost]) });
             if let Some(time) = self.times(at).into_iter().max_by_key(|time| time.end) {
                 verb.times.push(time.value);
                 at = time.end;

@@ -77,7 +77,12 @@ impl Lexicon<'_> {
             let initials = name::Acronym::spelt(word).and_then(|acronym| self.initials.get(&acronym));
             let others = [self.owned.get(&word.stem), initials].into_iter().flatten().flatten();
             let bearers = (!is_free).then(|| SignalSet::new(related.ids.iter().chain(others).copied().collect(), all));
-            Arc::new(Uses { is_unfamiliar: unfamiliar, related, bearers, is_of_flag: self.of_flags.iter().any(|named| name::says(named, word)) })
+            Arc::new(Uses {
+                is_unfamiliar: unfamiliar,
+                related,
+                bearers,
+                is_of_flag: self.of_flags.iter().any(|named| name::says(named, word)),
+            })
         })
     }
 

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use crate::class::Class;
 use crate::tree::Branch;
+use rustc_hash::FxHashMap;
 use shall_core::rule::{Condition, Constraint, Expr};
 use shall_core::{Comparer, Num, Signal, SignalId};
+use smallvec::SmallVec;
 
 use super::{Lexicon, Referent, Role, VAGUE};
 use crate::token::{Spelling, Token, tokenize};
@@ -91,7 +91,10 @@ fn spell_alike(a: &[Word], b: &[Word]) -> bool {
 
 /// Whether words mean "on" or "off".
 pub(crate) fn polarity(words: &[Word]) -> Option<bool> {
-    [(Class::On, true), (Class::Off, false)].into_iter().find(|(class, _)| in_class(words, *class)).map(|(_, is_on)| is_on)
+    [(Class::On, true), (Class::Off, false)]
+        .into_iter()
+        .find(|(class, _)| in_class(words, *class))
+        .map(|(_, is_on)| is_on)
 }
 
 impl LabelEntry {
@@ -105,7 +108,9 @@ impl LabelEntry {
         let may_begin = |named: &Word| {
             named.initial == first.initial
                 || named.sense == first.sense
-                || joined.is_some_and(|joined| joined.sense == named.sense || first.stem.as_bytes().first() == Some(&named.initial))
+                || joined.is_some_and(|joined| {
+                    joined.sense == named.sense || first.stem.as_bytes().first() == Some(&named.initial)
+                })
         };
         if !self.words.first().is_some_and(may_begin) && !self.core.first().is_some_and(may_begin) {
             return None;
@@ -128,7 +133,10 @@ impl LabelEntry {
                 return Some(1);
             }
             let is_doubled = |said: &Word, named: &Word| {
-                named.initial == said.initial && named.undoubled() == *said && !named.is_number() && !VOCABULARY.knows(named.lower)
+                named.initial == said.initial
+                    && named.undoubled() == *said
+                    && !named.is_number()
+                    && !VOCABULARY.knows(named.lower)
             };
             let cost =
                 |(said, named): (&Word, &Word)| said.cost_as(named, declared).or(is_doubled(said, named).then_some(1));
@@ -175,11 +183,17 @@ impl Lexicon<'_> {
                 .any(|other| other.value != label.value && other.words.iter().any(|word| word.stem == named.stem)),
             _ => false,
         };
-        let joined = if let ([first, second], [_, ..]) = (phrase, self.labels(id)) { Some(compound(*first, *second)) } else { None };
+        let joined = if let ([first, second], [_, ..]) = (phrase, self.labels(id)) {
+            Some(compound(*first, *second))
+        } else {
+            None
+        };
         let mut best = SmallVec::<[&LabelEntry; 2]>::new();
         let mut least = Cost::MAX;
         for label in self.labels(id) {
-            if let Some(cost) = label.cost(phrase, joined, declared).filter(|&cost| cost <= least && !is_under_way(&label)) {
+            if let Some(cost) =
+                label.cost(phrase, joined, declared).filter(|&cost| cost <= least && !is_under_way(&label))
+            {
                 best.retain(|_| cost == least);
                 best.push(label);
                 least = cost;
@@ -367,8 +381,9 @@ impl Lexicon<'_> {
             let reading = |run: &std::ops::Range<usize>| {
                 let (values, cost) = self.label(id, &words[run.clone()]).filter(|(_, cost)| *cost <= 3)?;
                 let rest = [&words[..run.start], &words[run.end..]].concat();
-                let is_bare =
-                    rest.iter().all(|word| word.is(Class::Generic) || word.is(Class::Implied) || word.lower == "operation");
+                let is_bare = rest
+                    .iter()
+                    .all(|word| word.is(Class::Generic) || word.is(Class::Implied) || word.lower == "operation");
                 let entry = &self.entries[id.index()];
                 let is_described = !is_bare
                     && rest.iter().all(|word| word.is(Class::Generic) || entry.has_word(word))

@@ -6,6 +6,7 @@ mod name;
 mod texts;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,8 +18,8 @@ use self::candidates::Uses;
 pub(crate) use self::label::polarity;
 pub(crate) use self::name::VAGUE;
 use self::name::{Acronym, Entry, Fit};
-use crate::class::Class;
 use crate::cache::Cache;
+use crate::class::Class;
 use crate::token::{Token, tokenize, words_of};
 use crate::word::{Cost, Stem, Word};
 
@@ -89,6 +90,15 @@ pub struct Lexicon<'a> {
 struct Meaning {
     fits: [OnceLock<Box<[(SignalId, Fit)]>>; 2],
     referents: [OnceLock<Referents>; 2],
+    /// Whether many signals had to be tried.
+    was_costly: AtomicBool,
+}
+
+impl Meaning {
+    /// Most phrases name a signal or two, and come up only in neighbouring requirements.
+    fn cache<K>() -> Cache<K, Arc<Self>> {
+        Cache::keeping(|meaning| meaning.was_costly.load(Ordering::Relaxed))
+    }
 }
 
 pub(crate) type Referents = Arc<[(Referent, Cost)]>;
@@ -96,9 +106,8 @@ pub(crate) type Referents = Arc<[(Referent, Cost)]>;
 /// The key of a term: its stems in any order, without the small words that only join a thing to its state. So "pulling
 /// the lever" finds "lever is pulled", and "lever is in position 2" finds "lever to 2".
 fn key(words: &[Word]) -> Vec<Stem> {
-    let is_empty = |word: &Word| {
-        ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower)
-    };
+    let is_empty =
+        |word: &Word| ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower);
     let mut stems: Vec<_> = words.iter().filter(|word| !is_empty(word)).map(|word| word.stem.clone()).collect();
     stems.sort_unstable();
     stems.dedup();
@@ -141,7 +150,7 @@ impl<'a> Lexicon<'a> {
             measures: FxHashMap::default(),
             of_flags: FxHashSet::default(),
             uses: Cache::default(),
-            meanings: Cache::default(),
+            meanings: Meaning::cache(),
         };
         let add = |list: &mut Vec<SignalId>, id| list.extend((list.last() != Some(&id)).then_some(id));
         for ((id, signal), entry) in signals.iter().zip(&lexicon.entries) {
@@ -186,7 +195,7 @@ impl<'a> Lexicon<'a> {
     /// Makes a phrase the name of a state that has no signal.
     pub fn add_state(&mut self, name: &str) {
         self.add_phrase(name, Referent::State(name.to_owned()));
-        self.meanings = Cache::default();
+        self.meanings = Meaning::cache();
     }
 
     pub(crate) fn term(&self, words: &[Word]) -> Option<&Referent> {
@@ -224,7 +233,10 @@ impl<'a> Lexicon<'a> {
         match tokens {
             [only] if only.lower.contains('_') => self.nodes.contains(&shall_core::fold_name(only.lower)),
             [only] => self.nodes.contains(only.lower),
-            _ => length <= self.longest_node && self.nodes.contains(&tokens.iter().map(|token| token.lower).collect::<String>()),
+            _ => {
+                length <= self.longest_node
+                    && self.nodes.contains(&tokens.iter().map(|token| token.lower).collect::<String>())
+            }
         }
     }
 
@@ -253,6 +265,7 @@ impl<'a> Lexicon<'a> {
     fn fits<'m>(&self, meaning: &'m Meaning, words: &[Word], role: Role) -> &'m [(SignalId, Fit)] {
         meaning.fits[role as usize].get_or_init(|| {
             let (mut ids, unfamiliar) = self.candidates(words);
+            meaning.was_costly.store(ids.len() > MAX_NAMED, Ordering::Relaxed);
             ids.retain(|&id| role == Role::Condition || !self.is_input(id));
             let fit = |id: SignalId| Some((id, self.entries[id.index()].fit(words, &unfamiliar, role)?));
             let mut fits: Box<[_]> = ids.into_iter().filter_map(fit).collect();
@@ -330,8 +343,7 @@ impl<'a> Lexicon<'a> {
             found.extend(terms.iter().map(|(term, _)| (term.clone(), 1)));
         }
         found.extend(
-            self.message(&telling.iter().map(|word| word.lower).collect::<String>())
-                .map(|message| (message, 1)),
+            self.message(&telling.iter().map(|word| word.lower).collect::<String>()).map(|message| (message, 1)),
         );
         found.extend(self.labelled_conditions(words, role));
         found

@@ -71,7 +71,13 @@ pub(super) fn entries(signals: &Signals) -> Vec<Entry> {
                 .filter(|word| !is_optional(word))
                 .take(60)
                 .collect(),
-            owners: signal.message.iter().chain(&signal.senders).flat_map(|owner| &Spelling::of(owner).words).copied().collect(),
+            owners: signal
+                .message
+                .iter()
+                .chain(&signal.senders)
+                .flat_map(|owner| &Spelling::of(owner).words)
+                .copied()
+                .collect(),
             unit: signal.known_unit(),
             is_measure: !signal.unit.is_empty(),
             is_input: signal.direction == Some(shall_core::Direction::In),
@@ -169,17 +175,22 @@ pub(super) fn acronyms(words: &[Word]) -> impl Iterator<Item = (Acronym, Range<u
 /// The unused `parts` that spell `whole` when joined, as a bit for each.
 fn spelt_by(whole: &str, parts: &[Word], used: u32) -> Option<u32> {
     let free = || parts.iter().enumerate().filter(|(index, part)| used & 1 << index == 0 && part.lower.len() > 1);
-    free().filter(|(_, part)| part.initial == b's' || whole.as_bytes().first() == Some(&part.initial)).find_map(|(index, part)| {
-        let rest = whole
-            .strip_prefix(part.lower)
-            .or(whole.strip_prefix(part.lower.trim_end_matches('s')))
-            .filter(|rest| rest.len() > 1)?;
-        let last = Word::new(rest);
-        let ending = free().find(|(other, part)| {
-            *other != index && (last.cost_as(part, false).is_some() || part.cost_as(&last, false).is_some())
-        });
-        Some(1 << index | ending.map(|(other, _)| 1 << other).or_else(|| spelt_by(rest, parts, used | 1 << index))?)
-    })
+    free().filter(|(_, part)| part.initial == b's' || whole.as_bytes().first() == Some(&part.initial)).find_map(
+        |(index, part)| {
+            let rest = whole
+                .strip_prefix(part.lower)
+                .or(whole.strip_prefix(part.lower.trim_end_matches('s')))
+                .filter(|rest| rest.len() > 1)?;
+            let last = Word::new(rest);
+            let ending = free().find(|(other, part)| {
+                *other != index && (last.cost_as(part, false).is_some() || part.cost_as(&last, false).is_some())
+            });
+            Some(
+                1 << index
+                    | ending.map(|(other, _)| 1 << other).or_else(|| spelt_by(rest, parts, used | 1 << index))?,
+            )
+        },
+    )
 }
 
 /// Which words of a phrase and of a name go together, as a bit for each, and at what cost.
@@ -256,7 +267,8 @@ impl Entry {
     /// Whether it is the left or the right one of something, or its positive or negative one.
     pub(super) fn has_side(&self) -> bool {
         self.name.iter().chain(&self.gloss).any(|word| {
-            word.is(Class::Position) && !["front", "rear", "inner", "outer", "center", "centr"].contains(&word.stem.as_str())
+            word.is(Class::Position)
+                && !["front", "rear", "inner", "outer", "center", "centr"].contains(&word.stem.as_str())
         })
     }
 
@@ -290,7 +302,10 @@ impl Entry {
     /// Whether this is the last telling word of the name.
     pub(super) fn ends_with(&self, word: &Word) -> bool {
         let last = self.name.iter().rfind(|named| {
-            !is_optional(named) && !named.is(Class::Position) && !named.is(Class::Commanded) && !named.is(Class::Measured)
+            !is_optional(named)
+                && !named.is(Class::Position)
+                && !named.is(Class::Commanded)
+                && !named.is(Class::Measured)
         });
         last.is_some_and(|last| word.cost_as(last, false).is_some())
     }
@@ -366,7 +381,9 @@ impl Entry {
                     || is_unit(index)
                     || (word.lower.len() == 1
                         && (index + 1 < name.len() || ["b", "e", "i", "o"].contains(&word.lower))) => {}
-                _ if word.is(Class::Generic) => fit.cost += 1 + Cost::from(role == Role::Response && word.stem == "status"),
+                _ if word.is(Class::Generic) => {
+                    fit.cost += 1 + Cost::from(role == Role::Response && word.stem == "status")
+                }
                 _ if word.is(Class::Measured) => fit.cost += if role == Role::Condition { 1 } else { 4 },
                 _ if word.is(Class::Commanded) => fit.cost += if role == Role::Response { 1 } else { 4 },
                 _ if word.is(Class::Implied) && is_head => fit.cost += 2,

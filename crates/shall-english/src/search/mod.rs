@@ -231,7 +231,9 @@ impl<'a> Search<'a> {
             found.extend((tokens.word(at) == ":").then_some((Joint { has_comma, link: Link::Then }, after)));
             found.extend((tokens.word(at) == ";").then_some((Joint { has_comma, link: Link::None }, after)));
         }
-        for (class, link) in [(Class::And, Link::And), (Class::Or, Link::Or), (Class::Then, Link::Then), (Class::Causes, Link::Then)] {
+        for (class, link) in
+            [(Class::And, Link::And), (Class::Or, Link::Or), (Class::Then, Link::Then), (Class::Causes, Link::Then)]
+        {
             found.extend(
                 tokens.phrases(after, class).map(|end| (Joint { has_comma, link }, tokens.skip_any(end, &[","]))),
             );
@@ -279,8 +281,11 @@ impl<'a> Search<'a> {
             .any_of(at, &["occurs", "happens"])
             .or(tokens.phrase(at, Class::IsThere).filter(|_| is_verbless))
             .filter(|_| is_after_condition);
-        let fillers =
-            tokens.phrases(at, Class::Adverb).chain(tokens.phrase(at, Class::PriorityLead)).chain(by_doer).chain(occurs);
+        let fillers = tokens
+            .phrases(at, Class::Adverb)
+            .chain(tokens.phrase(at, Class::PriorityLead))
+            .chain(by_doer)
+            .chain(occurs);
         next.extend(fillers.map(|end| path.then(Part::Filler, end, 3, |now| now.after_time = state.after_time)));
         next.extend(tokens.phrase(at, Class::Always).map(|end| path.then(Part::Always, end, 1, |_| {})));
         if let Some(start) = tokens.phrase(at, Class::Regardless) {

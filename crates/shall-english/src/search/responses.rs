@@ -190,8 +190,7 @@ impl Search<'_> {
             && ["ratio", "frequency", "rate", "cycle"].contains(&last.lower)
             && tokens[at..verb - 1].iter().all(|token| {
                 token.is(Class::Determiner)
-                    || ["pulse", "flashing", "flash", "blink", "blinking", "duty", "on", "off"]
-                        .contains(&token.lower)
+                    || ["pulse", "flashing", "flash", "blink", "blinking", "duty", "on", "off"].contains(&token.lower)
             })
         {
             next.extend(

@@ -15,9 +15,12 @@ const FRAGMENT: Cost = 70;
 /// Whether the words plausibly hold a verb.
 fn has_verb(tokens: &[Token]) -> bool {
     tokens.iter().enumerate().any(|(index, token)| {
-        let is_auxiliary = [Class::Be, Class::Have, Class::Do, Class::Modal, Class::ModalPermissive].iter().any(|&class| token.is(class))
+        let is_auxiliary = [Class::Be, Class::Have, Class::Do, Class::Modal, Class::ModalPermissive]
+            .iter()
+            .any(|&class| token.is(class))
             || shall_core::Comparer::parse(&token.lower).is_some();
-        let after_article = index > 0 && (tokens[index - 1].is(Class::Determiner) || tokens[index - 1].is(Class::Preposition));
+        let after_article =
+            index > 0 && (tokens[index - 1].is(Class::Determiner) || tokens[index - 1].is(Class::Preposition));
         let leads = index == 0
             && tokens.len() > 1
             && VOCABULARY.verb(&token.lower).iter().any(|form| form.inflection != Inflection::Noun);

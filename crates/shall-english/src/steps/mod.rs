@@ -127,7 +127,10 @@ fn table_heading(parser: &Parser, mut voice: Voice) -> Option<(Vec<Piece>, Voice
             if is_deed && voice == Voice::Then {
                 return None;
             }
-            at = tokens.phrase(at, Class::StepPerson).or(tokens.phrase(at, Class::StepTable)).or(tokens.any_of(at, &[","]))?;
+            at = tokens
+                .phrase(at, Class::StepPerson)
+                .or(tokens.phrase(at, Class::StepTable))
+                .or(tokens.any_of(at, &[","]))?;
         }
     }
     Some((pieces, voice))

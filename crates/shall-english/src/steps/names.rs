@@ -68,16 +68,13 @@ fn names(tokens: &[Token], lexicon: &Lexicon, is_eager: bool) -> Vec<Mention> {
         let is_object = before.is_some_and(|verb| !VOCABULARY.verb(&verb.lower).is_empty())
             || tokens.phrases(at.saturating_sub(1), Class::StepLook).any(|end| end == at);
         let has_value = value.is_some_and(|value| {
-            is_marked(value)
-                || value.quantity.is_some()
-                || ["on", "off", "true", "false", "-"].contains(&value.lower)
+            is_marked(value) || value.quantity.is_some() || ["on", "off", "true", "false", "-"].contains(&value.lower)
         });
         let begins_phrase = before.is_none_or(|before| {
             !before.is_word()
                 || is_object
                 || [Class::Determiner, Class::And, Class::Or, Class::Generic].iter().any(|&class| before.is(class))
-                || ["that", "then", "until", "if", "expect", "confirm", "assert", "ensure"]
-                    .contains(&before.lower)
+                || ["that", "then", "until", "if", "expect", "confirm", "assert", "ensure"].contains(&before.lower)
         });
         let is_grammar = Comparer::parse(tokens.word(at + 1)).is_none()
             && token.text != "A"

@@ -149,8 +149,11 @@ impl Search<'_> {
         for time in self.parser.times(at).iter().cloned().chain(timeout) {
             next.push((time.end, path.with([Piece::Time(time.value)], time.cost, path.is_open)));
         }
-        let by_person = tokens.any_of(at, &["by"]).into_iter().flat_map(|start| tokens.phrases(start, Class::StepPerson));
-        next.extend(tokens.phrases(at, Class::Adverb).chain(by_person).map(|end| (end, path.with([], 3, path.is_open))));
+        let by_person =
+            tokens.any_of(at, &["by"]).into_iter().flat_map(|start| tokens.phrases(start, Class::StepPerson));
+        next.extend(
+            tokens.phrases(at, Class::Adverb).chain(by_person).map(|end| (end, path.with([], 3, path.is_open))),
+        );
     }
 
     /// Everything that can begin a step or follow a joint.
@@ -164,7 +167,8 @@ impl Search<'_> {
                 path.with([Piece::Until].into_iter().chain(time.map(Time::Within).map(Piece::Time)), 0, true).checking()
             };
             next.extend(tokens.phrases(start, Class::StepUntil).map(|end| (end, until(None))));
-            for (time, end) in tokens.phrases(start, Class::StepTimeoutWait).filter_map(|end| self.parser.duration(end)) {
+            for (time, end) in tokens.phrases(start, Class::StepTimeoutWait).filter_map(|end| self.parser.duration(end))
+            {
                 next.extend(tokens.phrase(end, Class::StepTimeoutUntil).map(|end| (end, until(Some(time)))));
             }
             // In the result "the lamp is on, delay 1 s", the time is no wait after the check.

@@ -46,15 +46,7 @@ fn with_whole_quotations(text: &str) -> Vec<Token> {
             let Spelling { text, lower, words, .. } = Spelling::of(&content);
             // As a gloss, it is a signal's exact name before it is anything else.
             let gloss = Some(*text);
-            tokens.push(Token {
-                text,
-                gloss,
-                lower,
-                words,
-                span: at..at + length,
-                quoted: true,
-                ..Token::default()
-            });
+            tokens.push(Token { text, gloss, lower, words, span: at..at + length, quoted: true, ..Token::default() });
         }
         done = at + length;
     }
@@ -81,7 +73,9 @@ fn without_brackets(tokens: &[Token]) -> Vec<Token> {
             (Some(raw), [label]) if bare_number(raw).is_some() && label.is_word() && label.quantity.is_none() => {
                 *raw = Token { raw: bare_number(raw), ..label.clone() }
             }
-            (_, [first, .., last]) if first.is_word() && is_time(last) && inner.phrase(0, Class::Tolerance).is_none() => {
+            (_, [first, .., last])
+                if first.is_word() && is_time(last) && inner.phrase(0, Class::Tolerance).is_none() =>
+            {
                 kept.extend_from_slice(inner)
             }
             _ => {

@@ -81,7 +81,8 @@ impl Parser<'_> {
 
     fn note_assignment(&mut self, target: &Expr) {
         let name = target.path().split('.').next().unwrap_or_default().to_owned();
-        let is_signal = matches!(target, Expr::Signal(_)) || matches!(target, Expr::Member(base, _) if matches!(**base, Expr::Signal(_)));
+        let is_signal = matches!(target, Expr::Signal(_))
+            || matches!(target, Expr::Member(base, _) if matches!(**base, Expr::Signal(_)));
         self.assigned.push(if is_signal { format!("${name}") } else { name }.into());
     }
 

@@ -21,7 +21,9 @@ const MAX_CLOCK_ALTERNATIVES: usize = 4;
 impl<'a> Machine<'a> {
     pub(super) fn declared(&self, name: &str) -> Option<&'a Signal> {
         let signals = self.host.signals();
-        self.memos.declared.get(name, || if let Lookup::Found(id) = signals.find(name) { Some(&signals[id]) } else { None })
+        self.memos
+            .declared
+            .get(name, || if let Lookup::Found(id) = signals.find(name) { Some(&signals[id]) } else { None })
     }
 
     /// Whether `[calls]` has a name, and whether it has an assignment to it.

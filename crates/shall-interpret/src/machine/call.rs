@@ -311,7 +311,8 @@ impl Machine<'_> {
         let is_builtin = function.location.file.is_empty();
         let is_entry = self.entry.as_ref().is_some_and(|entry| Arc::ptr_eq(entry, function));
         let is_visible = !is_builtin && (is_entry || !self.stack.iter().any(|activation| activation.is_visible));
-        let all = closure.receiver.iter().map(|receiver| (None, receiver.clone())).chain(arguments.iter().cloned()).collect();
+        let all =
+            closure.receiver.iter().map(|receiver| (None, receiver.clone())).chain(arguments.iter().cloned()).collect();
         let activation = Activation {
             is_visible,
             is_builtin,

@@ -28,7 +28,10 @@ impl Machine<'_> {
             }
             _ => return,
         };
-        let target = arguments.iter().take(named).find_map(|(_, value)| if let Value::Text(text) = value { Some(text) } else { None });
+        let target = arguments
+            .iter()
+            .take(named)
+            .find_map(|(_, value)| if let Value::Text(text) = value { Some(text) } else { None });
         self.replaced.extend(target.and_then(|target| target.rsplit('.').next()).map(Name::from));
     }
 

@@ -167,7 +167,10 @@ impl<'a> Machine<'a> {
     pub(super) fn outside_place(&mut self, outside: Rc<Outside>, written: &str) -> Place {
         let last = outside.path.rsplit(['.']).next().unwrap_or_default();
         let index = outside.arguments.last().filter(|_| outside.is_indexed).and_then(|(_, index)| self.name_of(index));
-        match self.signal_named(index.as_deref().unwrap_or(last)).filter(|_| !self.is_mapped(written).contains(&true) && !is_mock(&outside)) {
+        match self
+            .signal_named(index.as_deref().unwrap_or(last))
+            .filter(|_| !self.is_mapped(written).contains(&true) && !is_mock(&outside))
+        {
             Some(name) => Place::Signal { name, is_raw: false, at: outside.taken },
             None => Place::Outside(outside, written.into()),
         }

@@ -83,7 +83,9 @@ impl Value {
     pub(crate) fn linear(&self) -> Option<Linear> {
         match self {
             Self::Linear(linear) => Some((**linear).clone()),
-            Self::Outside(outside) => Some(Linear { terms: vec![(outside.var, Num::ONE)], constant: Num::ZERO, sort: Sort::Real }),
+            Self::Outside(outside) => {
+                Some(Linear { terms: vec![(outside.var, Num::ONE)], constant: Num::ZERO, sort: Sort::Real })
+            }
             Self::Number(constant, sort) => Some(Linear { terms: Vec::new(), constant: *constant, sort: *sort }),
             _ => Some(Linear { terms: Vec::new(), constant: self.number()?, sort: Sort::Real }),
         }

@@ -309,7 +309,9 @@ fn is_excuse(name: &str) -> bool {
 fn is_ignored(machine: &Machine, conftest: ObjectId, file: &Location) -> bool {
     let paths = machine.field(conftest, "collect_ignore").and_then(|paths| machine.items(paths)).unwrap_or_default();
     let parts = format!("/{}/", file.file);
-    paths.iter().any(|path| matches!(path, Value::Text(path) if parts.contains(&format!("/{}/", path.trim_matches('/')))))
+    paths
+        .iter()
+        .any(|path| matches!(path, Value::Text(path) if parts.contains(&format!("/{}/", path.trim_matches('/')))))
 }
 
 /// Skips the test where a mark says so. A test that is expected to fail cannot fail the suite either.
@@ -321,7 +323,9 @@ fn obey(machine: &mut Machine, mark: &Outside) {
         "skipUnless" => (machine.negation(&condition.unwrap_or_default()), "it is marked as skipped"),
         "xfail" | "expectedFailure" => (condition.unwrap_or(Value::whole(1)), "it is expected to fail"),
         _ if &*mark.path == REPLACES => return machine.replace(mark),
-        name if is_excuse(name) && !mark.path.starts_with("pytest.mark.") => (Value::whole(1), "it is expected to fail"),
+        name if is_excuse(name) && !mark.path.starts_with("pytest.mark.") => {
+            (Value::whole(1), "it is expected to fail")
+        }
         _ => return,
     };
     // A condition may be a text, which pytest evaluates.

@@ -69,7 +69,15 @@ impl Lowering<'_> {
             },
             (Syntax::With, [managers, body]) => return block.extend(self.managed(managers, self.block(body), at)),
             (Syntax::Skipped | Syntax::TooDeep, words) => Kind::Unread {
-                text: self.text(node).lines().next().unwrap_or_default().chars().take(MAX_QUOTED).collect::<String>().into(),
+                text: self
+                    .text(node)
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .chars()
+                    .take(MAX_QUOTED)
+                    .collect::<String>()
+                    .into(),
                 names: words
                     .iter()
                     .filter(|word| word.kind == Syntax::Name)

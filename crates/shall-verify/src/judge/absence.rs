@@ -16,7 +16,8 @@ impl Judge<'_> {
         };
         // Only the first of the nearest misses is kept, so the others are not put into words.
         let untriggered = self.trace.observations(self.signal).iter().filter(is_outside);
-        let untriggered = untriggered.rev().max_by_key(|check| self.how_untriggered(check).0).map(|check| self.untriggered(check));
+        let untriggered =
+            untriggered.rev().max_by_key(|check| self.how_untriggered(check).0).map(|check| self.untriggered(check));
         let blurred = self.trace.blurred.iter().filter(|(signal, ..)| *signal == self.signal);
         let blurred = blurred.map(|(_, location, why)| {
             Finding::miss(Nearness::WeakCheck, location, format!("looks at {}, but {why}", self.name))
@@ -43,8 +44,7 @@ impl Judge<'_> {
 
     /// Whether a part of the trigger is known false at `at`, on a signal that the step `opaque` does not name.
     fn is_ruled_out(&self, at: At, opaque: At) -> bool {
-        let is_named =
-            |literal: &Literal| literal.reads(&mut |signal| self.trace.mentions.contains(&(opaque, signal)));
+        let is_named = |literal: &Literal| literal.reads(&mut |signal| self.trace.mentions.contains(&(opaque, signal)));
         self.literals().iter().any(|literal| self.trace.truth(literal, at) == Truth::False && !is_named(literal))
     }
 
@@ -80,7 +80,8 @@ impl Judge<'_> {
         }
         let moments = &self.trace.moments[..check.at];
         let has_opaque = moments.last().is_some_and(|last| last.epoch > 0);
-        let opaque = has_opaque.then(|| moments.iter().rposition(|moment| matches!(moment.kind, Kind::Opaque(_)))).flatten();
+        let opaque =
+            has_opaque.then(|| moments.iter().rposition(|moment| matches!(moment.kind, Kind::Opaque(_)))).flatten();
         let could_matter = |&at: &At| {
             let is_named = self.model.cases[self.driver.case]
                 .reads
@@ -88,7 +89,9 @@ impl Judge<'_> {
                 .any(|&signal| self.trace.mentions.contains(&(at, signal)));
             self.trace.moments[at].phase == Phase::Main || is_named || self.literals().contains(&Condition::StartUp)
         };
-        let hides = |at: &At| could_matter(at) && moments[*at].phase != Phase::Teardown && truths().all(|truth| truth != Truth::False);
+        let hides = |at: &At| {
+            could_matter(at) && moments[*at].phase != Phase::Teardown && truths().all(|truth| truth != Truth::False)
+        };
         match opaque.filter(hides) {
             Some(at) => (Outcome::Undecided, Some(at)),
             None => (Outcome::Unmet(Nearness::NoTrigger(truths().filter(|truth| *truth == Truth::True).count())), None),
@@ -97,7 +100,9 @@ impl Judge<'_> {
 
     fn untriggered(&self, check: &Observation) -> Finding {
         let (outcome, opaque) = self.how_untriggered(check);
-        if let Some(finding) = opaque.and_then(|at| self.opaque(at, format!("hides the trigger for the check at {}", check.location))) {
+        if let Some(finding) =
+            opaque.and_then(|at| self.opaque(at, format!("hides the trigger for the check at {}", check.location)))
+        {
             return finding;
         }
         let truths = self.literals().iter().map(|literal| (literal, self.trace.truth(literal, check.at)));

@@ -59,11 +59,14 @@ impl Finding {
 
     /// The deciding step and its part, as one sentence.
     pub(crate) fn reason(&self) -> String {
-        self.steps.first().map(|(location, part)| {
-            let mut text = String::with_capacity(location.file.len() + part.len() + 12);
-            let _ = write!(text, "{location} {part}");
-            text
-        }).unwrap_or_default()
+        self.steps
+            .first()
+            .map(|(location, part)| {
+                let mut text = String::with_capacity(location.file.len() + part.len() + 12);
+                let _ = write!(text, "{location} {part}");
+                text
+            })
+            .unwrap_or_default()
     }
 
     /// A near miss at a step. The reason goes on from the step's place: "checks ...".
@@ -136,14 +139,18 @@ impl<'t> Judge<'t> {
             let is_met = found.as_ref().is_some_and(|(finding, _)| finding.is_plainly_met());
             let finding = match aspect {
                 // What contradicts a variation contradicts the stated obligation, or no rule at all.
-                Aspect::Value if !obligation.is_varied => self.contradiction(survey).or_else(|| (!is_met).then(|| self.value(survey))?),
+                Aspect::Value if !obligation.is_varied => {
+                    self.contradiction(survey).or_else(|| (!is_met).then(|| self.value(survey))?)
+                }
                 Aspect::Value => self.value(survey),
                 _ => match self.value(survey) {
                     Some(value) if value.outcome == Outcome::Met => Some(self.timed(aspect, survey, value)),
                     other => other,
                 },
             };
-            if let Some(finding) = finding.filter(|finding| found.as_ref().is_none_or(|(best, _)| finding.is_better_than(best))) {
+            if let Some(finding) =
+                finding.filter(|finding| found.as_ref().is_none_or(|(best, _)| finding.is_better_than(best)))
+            {
                 found = Some((finding, &survey.episode));
             }
         }

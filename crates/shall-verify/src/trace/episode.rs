@@ -152,7 +152,8 @@ impl Trace<'_> {
         let is_of_inputs = parts.opening.is_empty() && parts.standing.iter().all(is_on_input);
         for at in 0..self.moments.len() {
             let is_opaque = matches!(self.moments[at].kind, Kind::Opaque(_));
-            let is_true = !is_opaque && if is_of_inputs && self.is_quiet(at) { was_true } else { self.levels_hold(&parts, at) };
+            let is_true =
+                !is_opaque && if is_of_inputs && self.is_quiet(at) { was_true } else { self.levels_hold(&parts, at) };
             let opened = if is_opaque {
                 None
             } else if parts.events.is_empty() {
@@ -164,7 +165,8 @@ impl Trace<'_> {
             if let Some(open) = episodes.last_mut().filter(|open| open.end == At::MAX) {
                 // What the rule itself changes cannot open a second episode inside the first.
                 let restarts = opened.is_some() && open.is_event;
-                if is_opaque || restarts || !((is_true && parts.opening.is_empty()) || self.continues(&parts, open, at)) {
+                if is_opaque || restarts || !((is_true && parts.opening.is_empty()) || self.continues(&parts, open, at))
+                {
                     open.end = at;
                 } else {
                     if open.undone.is_none() && parts.events.iter().any(|event| self.is_undone(event, open.start, at)) {
@@ -184,7 +186,8 @@ impl Trace<'_> {
 
     /// Whether a moment only waits or looks, and does not follow an opaque step.
     fn is_quiet(&self, at: At) -> bool {
-        matches!(self.moments[at].kind, Kind::Wait | Kind::Look) && !matches!(self.moments[at - 1].kind, Kind::Opaque(_))
+        matches!(self.moments[at].kind, Kind::Wait | Kind::Look)
+            && !matches!(self.moments[at - 1].kind, Kind::Opaque(_))
     }
 
     fn release_at(&self, case: CaseId, at: At) -> Option<CaseId> {
@@ -198,9 +201,8 @@ impl Trace<'_> {
     /// A stimulus may itself end what is known of an output, so an opening level is read just before it.
     fn opening_holds(&self, literal: &Literal, at: At) -> bool {
         let set_now = |signal| self.history(signal, at).last().is_some_and(|fact| fact.at == at);
-        let just_before = self.moments[at].kind == Kind::Stimulus
-            && self.is_on_output(literal)
-            && !literal.reads(&mut { set_now });
+        let just_before =
+            self.moments[at].kind == Kind::Stimulus && self.is_on_output(literal) && !literal.reads(&mut { set_now });
         self.truth(untimed(literal), if just_before { at - 1 } else { at }) == Truth::True
     }
 

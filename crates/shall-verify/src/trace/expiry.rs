@@ -69,8 +69,11 @@ impl Trace<'_> {
         let rule = &model.compiled(id).rule;
         let follows = |signal: &SignalId| {
             let drivers = (0..rule.responses.len()).map(|response| Driver { case: id, response });
-            let demands = drivers.filter(|&driver| model.demanded(driver).is_none()).filter_map(|driver| model.demand(driver));
-            demands.filter_map(|(_, demand)| demand.constraint()).any(|constraint| constraint.reads(&mut |read| read == *signal))
+            let demands =
+                drivers.filter(|&driver| model.demanded(driver).is_none()).filter_map(|driver| model.demand(driver));
+            demands
+                .filter_map(|(_, demand)| demand.constraint())
+                .any(|constraint| constraint.reads(&mut |read| read == *signal))
         };
         let mut in_flux = Vec::new();
         for &signal in case.reads.iter().filter(|&&signal| depth > 0 && !changed.contains(&signal)) {
@@ -92,9 +95,8 @@ impl Trace<'_> {
             unaffected && self.rules_out(literal, at)
         };
         let is_edge = |literal: &&Condition| matches!(literal, Condition::Edge { .. });
-        let moved = |literal: &Condition| {
-            literal.reads(&mut |signal| changed.contains(&signal) || in_flux.contains(&signal))
-        };
+        let moved =
+            |literal: &Condition| literal.reads(&mut |signal| changed.contains(&signal) || in_flux.contains(&signal));
         let mut edges = case.literals.iter().filter(is_edge).peekable();
         touched && (edges.peek().is_none() || edges.any(moved)) && !case.literals.iter().any(excludes)
     }

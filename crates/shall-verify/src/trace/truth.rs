@@ -60,7 +60,9 @@ impl Trace<'_> {
     }
 
     fn satisfies(&self, possible: Option<&ValueSet>, constraint: &Constraint, at: At) -> Truth {
-        if let (Some(value), Constraint::Compare(comparer, Expr::Number(bound))) = (possible.and_then(ValueSet::single), constraint) {
+        if let (Some(value), Constraint::Compare(comparer, Expr::Number(bound))) =
+            (possible.and_then(ValueSet::single), constraint)
+        {
             return Truth::of(comparer.holds(value, *bound));
         }
         let wanted = || constraint.values(&|leaf| self.leaf(leaf, at, self.before_stimulus(at)));
@@ -138,7 +140,8 @@ impl Trace<'_> {
 
     /// What the bench sets on a stopped message does not reach the system.
     pub(super) fn is_stopped(&self, signal: SignalId, at: At) -> bool {
-        self.interrupts() && self.interruption(self.names_of(signal), at).is_some_and(|(_, stopped)| stopped)
+        self.interrupts()
+            && self.interruption(self.names_of(signal), at).is_some_and(|(_, stopped)| stopped)
             && !self.model.is_output(signal)
     }
 

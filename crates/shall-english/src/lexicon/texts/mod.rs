@@ -35,8 +35,9 @@ impl Lexicon<'_> {
 fn name_key(name: &str) -> Vec<String> {
     let words = split_words(name).into_iter().filter(|word| !["of", "the"].contains(&word.lower));
     // The charging state is not the state of charge.
-    let mut stems: Vec<_> =
-        words.map(|word| if word.lower.ends_with("ing") { word.lower } else { word.stem.as_str() }.to_owned()).collect();
+    let mut stems: Vec<_> = words
+        .map(|word| if word.lower.ends_with("ing") { word.lower } else { word.stem.as_str() }.to_owned())
+        .collect();
     stems.sort_unstable();
     stems
 }

@@ -70,8 +70,9 @@ impl Outline {
     pub(super) fn predicate(&self, phrase: &Phrase) -> Option<usize> {
         let tokens = &self.tokens[..];
         let mut at = phrase.end();
-        while let Some(next) =
-            [Class::Modal, Class::Have, Class::Do, Class::Negation, Class::Be, Class::Adverb].iter().find_map(|&class| tokens.phrase(at, class))
+        while let Some(next) = [Class::Modal, Class::Have, Class::Do, Class::Negation, Class::Be, Class::Adverb]
+            .iter()
+            .find_map(|&class| tokens.phrase(at, class))
         {
             at = next;
         }
@@ -91,8 +92,9 @@ impl Outline {
         let is_agent = tokens[phrase.head.end - 1].is(Class::Agent);
         let acts = |form: &VerbForm| is_agent || matches!(form.kind, VerbKind::State | VerbKind::Press | VerbKind::Set);
         let object = tokens.skip_any(verb + 1, &["on", "off", "that"]);
-        let has_object = [Class::Determiner, Class::QuantifierAll].iter().any(|&class| tokens.phrase(object, class).is_some())
-            || tokens.get(object).is_some_and(Token::is_identifier);
+        let has_object =
+            [Class::Determiner, Class::QuantifierAll].iter().any(|&class| tokens.phrase(object, class).is_some())
+                || tokens.get(object).is_some_and(Token::is_identifier);
         (!is_passive && has_object && VOCABULARY.verb(tokens.word(verb)).iter().any(acts)).then_some(verb)
     }
 

@@ -14,7 +14,8 @@ use crate::token::{Token, Tokens};
 use crate::vocabulary::{Inflection, VOCABULARY, VerbKind};
 use crate::word::{Word, split_words};
 
-const COMPARISONS: [Class; 4] = [Class::CompareGreater, Class::CompareLess, Class::CompareAtLeast, Class::CompareAtMost];
+const COMPARISONS: [Class; 4] =
+    [Class::CompareGreater, Class::CompareLess, Class::CompareAtLeast, Class::CompareAtMost];
 
 /// What the texts speak of and the lexicon lacks.
 #[derive(Clone, Debug, Default)]
@@ -92,7 +93,8 @@ fn said_of(outline: &Outline, phrase: &Phrase) -> Option<Values> {
     }
     // "The left door or the right door is open" says it of both.
     let partner = outline.phrases.iter().find(|next| tokens.any_of(phrase.end(), &["and", "or"]) == Some(next.start));
-    let shared = partner.filter(|_| outline.governing_verb(phrase).is_none() && !follows(&[Class::Preposition, Class::Be]));
+    let shared =
+        partner.filter(|_| outline.governing_verb(phrase).is_none() && !follows(&[Class::Preposition, Class::Be]));
     if let Some(verb) = outline.predicate(shared.unwrap_or(phrase)) {
         // "Pressing the button shall ..." says only that it is pressed.
         if outline.governing_verb(phrase).is_none_or(|verb| verb.inflection != Inflection::Gerund) {

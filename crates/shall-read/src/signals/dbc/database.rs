@@ -73,7 +73,8 @@ impl<'a> Database<'a> {
             let mut cursor = Cursor(&statement.text[statement.keyword.len()..]);
             Some((cursor.name()?, cursor))
         };
-        let tables = statements.iter().filter(|statement| statement.keyword == "VAL_TABLE_").filter_map(table).collect();
+        let tables =
+            statements.iter().filter(|statement| statement.keyword == "VAL_TABLE_").filter_map(table).collect();
         let (mut database, mut in_message) = (Self { tables, ..Self::default() }, false);
         for statement in statements {
             let cursor = Cursor(&statement.text[statement.keyword.len()..]);
@@ -176,7 +177,8 @@ fn subject<'a>(cursor: &mut Cursor<'a>) -> Option<Subject<'a>> {
 }
 
 fn labels<'a>(cursor: &mut Cursor<'a>) -> Vec<(Num, &'a str)> {
-    let label = |ahead: &mut Cursor<'a>| Some((ahead.number()?.filter(|raw| raw.to_integer().is_some())?, ahead.string()?));
+    let label =
+        |ahead: &mut Cursor<'a>| Some((ahead.number()?.filter(|raw| raw.to_integer().is_some())?, ahead.string()?));
     std::iter::from_fn(|| cursor.attempt(label)).collect()
 }
 
@@ -210,6 +212,17 @@ fn field(mut cursor: Cursor<'_>, line: usize) -> Option<Field<'_>> {
     while cursor.next_node().is_some() {}
     let is_big_endian = order == 0;
     is_ended(cursor).then_some(Field {
-        name, is_multiplexer, selected_by, start, bits, is_big_endian, is_signed, scaling, range, unit, receivers, line,
+        name,
+        is_multiplexer,
+        selected_by,
+        start,
+        bits,
+        is_big_endian,
+        is_signed,
+        scaling,
+        range,
+        unit,
+        receivers,
+        line,
     })
 }

@@ -70,7 +70,9 @@ impl<'a> Messages<'a> {
         let mut messages = Self { database, cycle_times: FxHashMap::default(), long_names: FxHashMap::default() };
         for (subject, note, _) in &database.notes {
             match (subject, note) {
-                (Subject::Message(id), Note::Attribute("GenMsgCycleTime", time)) => _ = messages.cycle_times.insert(*id, *time),
+                (Subject::Message(id), Note::Attribute("GenMsgCycleTime", time)) => {
+                    _ = messages.cycle_times.insert(*id, *time)
+                }
                 (Subject::Message(_), Note::Attribute("SystemMessageLongSymbol", name))
                 | (Subject::Node(_), Note::Attribute("SystemNodeLongSymbol", name)) => {
                     messages.long_names.extend(name.text().map(|name| (*subject, name)))
@@ -141,7 +143,9 @@ fn annotate(signal: &mut Signal, subject: &Subject, note: &Note) {
             signal.initial = value.number().map(|raw| from_raw(signal, raw))
         }
         // The name that the format cut to 32 characters still finds it.
-        (_, Note::Attribute("SystemSignalLongSymbol" | "SystemEnvVarLongSymbol", Value::Text(long))) if !long.is_empty() => {
+        (_, Note::Attribute("SystemSignalLongSymbol" | "SystemEnvVarLongSymbol", Value::Text(long)))
+            if !long.is_empty() =>
+        {
             signal.aliases.push(std::mem::replace(&mut signal.name, (*long).to_owned()))
         }
         _ => {}

@@ -63,18 +63,14 @@ pub(super) fn statements<'a>(file: &Location, text: &'a str, diagnostics: &mut V
         in_string = in_string && (keyword(line).is_none() || closes_string(rest));
         rest = rest.get(line.len() + 1..).unwrap_or_default();
         // A line that ends a statement in `";` has closed its string, even if a backslash or a stray quote precedes.
-        let quotes = line.bytes().filter(|&byte| byte == b'"').count() - if line.contains('\\') { line.matches("\\\"").count() } else { 0 };
+        let quotes = line.bytes().filter(|&byte| byte == b'"').count()
+            - if line.contains('\\') { line.matches("\\\"").count() } else { 0 };
         let was_in_string = in_string;
         in_string = (in_string ^ (quotes % 2 == 1)) && !line.trim_end().ends_with("\";");
         match (keyword(line).filter(|_| !was_in_string), statements.last_mut()) {
             (Some(keyword), _) => {
                 in_string &= keyword == "CM_" || keyword == "BA_";
-                statements.push(Statement {
-                    keyword,
-                    written: line.trim(),
-                    text: line.trim().into(),
-                    line: number,
-                });
+                statements.push(Statement { keyword, written: line.trim(), text: line.trim().into(), line: number });
             }
             _ if !was_in_string
                 && (line.trim().is_empty() || line.trim_start().starts_with("//") || line.starts_with('#')) => {}

@@ -32,7 +32,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal --target "$TARGET"
-      - run: cargo +stable install --locked --path crates/shall --target "$TARGET" --root installed
+      - run: cargo +stable install --locked --profile dist --path crates/shall --target "$TARGET" --root installed
       - name: Run the main job outside the checkout
         run: |
           PATH="$PWD/installed/bin:$PATH"

@@ -8,6 +8,10 @@ use shall_english::{Lexicon, Reading, Remark, UnknownPhrase};
 use crate::rule_file::{Entry, rule_entry, text_hash};
 use crate::{Progress, Project};
 
+/// The attributes in which authors put a part of a demand.
+const DEMANDING_ATTRIBUTES: [&str; 6] =
+    ["condition", "conditions", "precondition", "preconditions", "trigger", "timing"];
+
 /// Where a requirement's rules come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -153,7 +157,16 @@ impl Project {
                 format!("a sentence of {id} has no condition and is given that of the sentence before: {}", rules()),
             ),
         });
-        ties.chain(remarks).map(|diagnostic| diagnostic.about(id)).collect()
+        let is_demand = |(name, value): &&(String, String)| {
+            DEMANDING_ATTRIBUTES.iter().any(|known| name.eq_ignore_ascii_case(known))
+                && value.split_whitespace().nth(1).is_some()
+        };
+        let attributes = requirement.attributes.iter().filter(is_demand).map(|(name, value)| {
+            let message = format!("{id} is judged without its attribute {name}: \"{value}\"");
+            Diagnostic::warning("unread-attribute", location, message)
+                .help("say it in the text, or write the rules by hand")
+        });
+        ties.chain(remarks).chain(attributes).map(|diagnostic| diagnostic.about(id)).collect()
     }
 }
 

@@ -169,3 +169,17 @@ fn times() {
 fn english() {
     run_file("english.txt");
 }
+
+#[test]
+fn an_attribute_with_a_part_of_the_demand_is_reported() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = "id,text,Precondition\nR1,The lamp shall be on.,Ignition is Off\nR2,The lamp shall be on.,none\n";
+    for (name, text) in
+        [("r.csv", rows), ("s.csv", SIGNALS), ("shall.toml", "requirements = 'r.csv'\nsignals = 's.csv'")]
+    {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let project = Project::load(&Request { folder: folder.path().to_owned(), ..Request::default() }, &Silent).unwrap();
+    let said: Vec<_> = project.formalize(&Silent).diagnostics.iter().map(|one| (one.code, one.location.line)).collect();
+    assert_eq!(said, [("unread-attribute", 2)]);
+}

@@ -100,3 +100,12 @@ fn a_readme_is_not_taken_for_requirements() {
     assert!(!fits("# Notes\n\nYou must install the bench first.\n"));
     assert!(fits("REQ-HORN: It shall sound.\n"));
 }
+
+#[test]
+fn a_quantity_that_is_left_out_after_a_requirement_is_reported() {
+    let codes = |after: &str| -> Vec<_> {
+        read(&format!("R-1: It shall sound.\n\n{after}\n")).diagnostics.iter().map(|one| one.code).collect()
+    };
+    assert_eq!(codes("The delay is at most 20 ms."), ["text-left-out"]);
+    assert!(codes("Section 3 has more.").is_empty() && codes("R-2: It shall ring within 20 ms.").is_empty());
+}

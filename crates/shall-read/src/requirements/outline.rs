@@ -2,7 +2,7 @@
 //! table.
 
 use rustc_hash::FxHashSet;
-use shall_core::{Diagnostic, Requirement};
+use shall_core::{Diagnostic, Quantity, Requirement};
 
 use super::fields::{STATEMENT, add_attribute, describes, field, is_field};
 use super::ids::{clause_number, heading_id, is_id, number, same_series, split_id, trailing_id};
@@ -115,6 +115,13 @@ fn goes_on(line: &str) -> bool {
     let about_document =
         ["section", "chapter", "document"].iter().any(|part| line.starts_with(&format!("this {part}")));
     !about_document && GOES_ON.iter().any(|words| line.strip_prefix(words).is_some_and(is_whole))
+}
+
+/// Whether a text has a number with a unit, such as `20 ms` or `5V`.
+fn has_quantity(text: &str) -> bool {
+    let words: Vec<_> = text.split_whitespace().map(|word| word.trim_matches(['(', ')', ',', '.', ';'])).collect();
+    let is_one = |words: &[&str]| Quantity::parse(&words.join(" ")).is_some_and(|quantity| quantity.unit.is_some());
+    words.chunks(1).chain(words.windows(2)).any(is_one)
 }
 
 fn is_title(text: &str) -> bool {
@@ -291,6 +298,7 @@ impl Walk<'_> {
                     || (finished(open) && !stays(open))
             };
             if offset == 0 && !is_field(line) && self.open.as_ref().is_some_and(ends) {
+                self.warn_of_lost_limit(block);
                 self.close();
             }
             match &mut self.open {
@@ -298,6 +306,19 @@ impl Walk<'_> {
                 None if demands(&block.text) => return self.unnamed(block, depth),
                 None => {}
             }
+        }
+    }
+
+    /// A paragraph that demands nothing is left out. One with a quantity may belong to the requirement before it.
+    fn warn_of_lost_limit(&mut self, block: &Block) {
+        if let Some(Open { requirement, .. }) =
+            self.open.as_ref().filter(|_| !demands(&block.text) && has_quantity(&block.text))
+        {
+            let message = format!("this text has a quantity, and is not taken as a part of {}", requirement.id);
+            let warning = Diagnostic::warning("text-left-out", &self.source.location.at(block.line), message);
+            self.found
+                .diagnostics
+                .push(warning.help("if it is a part, move it into the requirement's paragraph").about(&requirement.id));
         }
     }
 

@@ -32,7 +32,8 @@ pub fn project(
     prose::read(&mut scripts, &mut signals, &constants, &config, &calls, said);
     let names = Names { signals: &signals, constants: &constants };
     (project.terms, project.settings) = (config.terms(&names, said), config.settings(&names, said));
-    project.timelines = scripts.into_iter().map(|script| bind::bind(script, &signals).0).collect();
+    let known = &mut bind::Bound::default();
+    project.timelines = scripts.into_iter().map(|script| bind::bind(script, &signals, known).0).collect();
     project.selection = filter::select(&requirements, &[], config.filters(), said);
     project.claims = claims::from_tests(&requirements, &project.timelines, said);
     if let Some(rules) = find(".rules") {

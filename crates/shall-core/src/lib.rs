@@ -21,6 +21,7 @@ mod signal;
 pub mod timeline;
 mod unit;
 mod values;
+mod wording;
 
 pub use diagnostic::{Diagnostic, Location, Severity, closest};
 pub use duration::Duration;
@@ -30,3 +31,4 @@ pub use requirement::Requirement;
 pub use signal::{Direction, Label, Lookup, Signal, SignalId, Signals, fold_name};
 pub use unit::{Quantity, Unit};
 pub use values::{Comparer, ValueSet};
+pub use wording::{counted, listed};

@@ -6,10 +6,8 @@ use shall_core::{Quantity, SignalId};
 
 use crate::clause::Parser;
 use crate::lexicon::{Lexicon, VAGUE};
+use crate::reading::MAX_TEXT;
 use crate::token::{span_of, tokenize};
-
-/// Longer texts are not read, so only their beginning is looked at.
-const MAX_TEXT: usize = 20_000;
 
 /// What a phrase is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +41,7 @@ pub fn phrases(text: &str, lexicon: &Lexicon) -> Vec<Phrase> {
     let parser = Parser::new(&tokens, lexicon);
     let (mut phrases, mut at) = (Vec::new(), 0);
     while let Some(token) = tokens.get(at) {
-        let named = parser.signals_at(at).into_iter().filter(|parse| parse.cost < VAGUE && parse.end > at);
+        let named = parser.signals_at(at).iter().filter(|parse| parse.cost < VAGUE && parse.end > at);
         let (kind, end) = match (token.quantity, named.max_by_key(|parse| parse.end)) {
             (Some(quantity), _) => (PhraseKind::Quantity(quantity), at + 1),
             (_, Some(parse)) => (PhraseKind::Signals(parse.value.clone()), parse.end),

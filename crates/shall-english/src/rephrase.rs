@@ -138,11 +138,11 @@ fn respelt(tokens: &[Token], lexicon: &Lexicon) -> Option<Vec<Token>> {
             && token.text.len() > 5
             && token.text == token.lower
             && !token.quoted
-            && !VOCABULARY.knows(&token.lower)
+            && !VOCABULARY.knows(token.lower)
             && !lexicon.has_word(&token.words[0])
     };
     let mended = |token: &Token| {
-        VOCABULARY.respell(&token.lower).map(|word| Token { span: token.span.clone(), ..Token::implied(word, 0) })
+        VOCABULARY.respell(token.lower).map(|word| Token { span: token.span.clone(), ..Token::implied(word, 0) })
     };
     let changes: Vec<_> = tokens.iter().map(|token| is_strange(token).then(|| mended(token)).flatten()).collect();
     changes.iter().any(Option::is_some).then(|| {

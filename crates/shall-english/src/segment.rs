@@ -52,7 +52,7 @@ pub(crate) fn has_modal(tokens: &[Token]) -> bool {
 
 /// Whether some word has to be a finite verb or a comparison.
 fn states_something(tokens: &[Token]) -> bool {
-    let is_operator = |token: &Token| shall_core::Comparer::parse(&token.lower).is_some();
+    let is_operator = |token: &Token| shall_core::Comparer::parse(token.lower).is_some();
     has_modal(tokens)
         || tokens.iter().any(|token| {
             token.is(Class::Be) || token.is(Class::Have) || token.is(Class::ModalPermissive) || is_operator(token)
@@ -82,7 +82,7 @@ pub(crate) fn is_title(tokens: &[Token]) -> bool {
 /// Whether a whole text with no colon or full stop after it is a heading. It must not even end in a state.
 pub(crate) fn is_heading(tokens: &[Token]) -> bool {
     let acts = |(index, token): (usize, &Token)| {
-        let inflections = || VOCABULARY.verb(&token.lower).iter().map(|form| form.inflection);
+        let inflections = || VOCABULARY.verb(token.lower).iter().map(|form| form.inflection);
         let is_finite =
             index > 0 && index + 1 < tokens.len() && inflections().any(|inflection| inflection == Inflection::Third);
         is_finite

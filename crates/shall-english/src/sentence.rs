@@ -42,7 +42,7 @@ pub(crate) fn cover(
     let title_is_read =
         titled.1.iter().all(|piece| piece.tokens.start >= sentence.title.len() || !piece.part.is_unread());
     let names_a_state = sentence.title.iter().any(|token| {
-        polarity(&token.words).is_some()
+        polarity(token.words).is_some()
             || token.lower.ends_with("ed")
             || ["mode", "state"].contains(&token.lower)
             || token.words.iter().any(|word| word.sense == "fault")

@@ -54,7 +54,7 @@ pub(crate) fn discover(readings: &[Reading], lexicon: &Lexicon) -> BTreeSet<Stri
             .flat_map(|reading| &reading.statements)
             .filter_map(|statement| if let Statement::Rule(rule) = statement { Some(rule) } else { None })
     };
-    let stems = |tokens: &[Token]| words_of(tokens).into_iter().map(|word| word.stem.clone()).collect::<Vec<_>>();
+    let stems = |tokens: &[Token]| words_of(tokens).into_iter().map(|word| word.stem).collect::<Vec<_>>();
     let mut candidates: FxHashMap<Vec<_>, String> = FxHashMap::default();
     let mut found = BTreeSet::new();
     for rule in rules().filter(|rule| !rule.condition().is_always() || rule.responses.len() == 1) {

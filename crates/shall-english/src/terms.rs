@@ -46,7 +46,7 @@ pub(crate) fn noun_phrases(tokens: &[Token], clause: Range<usize>) -> Vec<Range<
         let is_last =
             ends_noun(tokens, at + 1) || tokens[at + 1].is(Class::Preposition) || tokens[at + 1].is(Class::Determiner);
         let is_finite = VOCABULARY
-            .verb(&token.lower)
+            .verb(token.lower)
             .iter()
             .any(|form| matches!(form.inflection, Inflection::Third | Inflection::Past))
             && is_last
@@ -94,7 +94,7 @@ pub(crate) fn is_unknown(parser: &Parser, phrase: &Range<usize>) -> bool {
         || parser.lexicon.ids.contains(parser.tokens[phrase.start].text);
     !is_empty
         && !parser.knows(phrase.clone())
-        && !words.last().is_some_and(|head| VOCABULARY.has(Class::Agent, &head.lower))
+        && !words.last().is_some_and(|head| VOCABULARY.has(Class::Agent, head.lower))
 }
 
 /// The unknown phrases of a project, those that block the most requirements first.

@@ -185,7 +185,7 @@ impl Word {
             known.get(text).cloned().unwrap_or_else(|| {
                 let lower = text.to_lowercase();
                 let word = ALL.get(lower.as_str(), || Self(Box::leak(Box::new(Forms::new(&lower)))));
-                known.entry(text.into()).or_insert(word).clone()
+                *known.entry(text.into()).or_insert(word)
             })
         })
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub(crate) use shall_core::listed;
 use shall_english::Phrase;
 
 static LISTS: LazyLock<BTreeMap<&str, Vec<Vec<&str>>>> = LazyLock::new(|| {
@@ -39,16 +40,7 @@ pub(crate) fn follows(list: &str, phrases: &[Phrase], at: usize) -> bool {
     (at.saturating_sub(4)..at).any(|start| entry_at(list, phrases, start) == Some(at))
 }
 
-/// `a`, `a and b`, `a, b and c`.
-pub(crate) fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, last_joint: &str) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {last_joint} {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
-
-/// The same for users' words, each in quotes.
+/// A list of users' words, each in quotes.
 pub(crate) fn quoted(items: impl IntoIterator<Item = impl AsRef<str>>, last_joint: &str) -> String {
     listed(items.into_iter().map(|item| format!("\"{}\"", item.as_ref())), last_joint)
 }

@@ -237,19 +237,6 @@ pub(crate) fn concepts(prefix: &str) -> Vec<(&'static str, &'static str)> {
     found
 }
 
-/// "a", "a and b", "a, b and c".
-pub(crate) fn listed(names: &[String]) -> String {
-    match names {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => names.concat(),
-    }
-}
-
-/// "1 case", "2 cases".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

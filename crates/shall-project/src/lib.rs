@@ -40,7 +40,6 @@ mod review;
 mod rule_file;
 mod verdicts;
 mod watch;
-mod wording;
 
 pub use assistance::scratch_folder;
 pub use call_guess::guess_call;
@@ -62,10 +61,10 @@ pub use review::{
     lock_folder_of,
 };
 pub use rule_file::{RULES_HEADER, rule_entry};
+pub use shall_core::counted;
 pub use shall_read::{OWN_ATTRIBUTES, REPORT_MARK, Role, Run, STEP_FUNCTIONS};
 pub use verdicts::Checked;
 pub use watch::Watch;
-pub use wording::counted;
 
 /// Hears how far the work has come.
 pub trait Progress: Sync {

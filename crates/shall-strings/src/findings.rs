@@ -4,14 +4,6 @@ use shall_core::Diagnostic;
 
 use crate::{Outcome, Variable};
 
-/// "A", "A and B", "A, B and C".
-fn listed(ids: &[&str]) -> String {
-    match ids {
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => ids.concat(),
-    }
-}
-
 impl Variable {
     /// The ids of the rules that are broken where the others hold.
     pub fn broken(&self, holds: &[bool]) -> Vec<&str> {
@@ -24,7 +16,9 @@ impl Variable {
             let ids: Vec<_> =
                 rules.iter().filter(|&&rule| holds[rule] == state).map(|&rule| self.rules[rule].id.as_str()).collect();
             let verb = if state { "keep" } else { "break" };
-            (!ids.is_empty()).then(|| format!("{verb} {}{}", if ids.len() == 2 { "both " } else { "" }, listed(&ids)))
+            (!ids.is_empty()).then(|| {
+                format!("{verb} {}{}", if ids.len() == 2 { "both " } else { "" }, shall_core::listed(&ids, "and"))
+            })
         };
         format!(
             "no {} can {}",

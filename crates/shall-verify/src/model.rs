@@ -199,15 +199,6 @@ impl<'a> Model<'a> {
     /// The condition with defined states replaced by their definitions, whose names are added to `uses`.
     pub fn filled_in(&self, condition: &Condition, uses: &mut Vec<String>) -> Condition {
         const MAX_ROUNDS: usize = 6;
-        fn fill(leaf: &Condition, definitions: &FxHashMap<&str, Condition>) -> Condition {
-            match leaf {
-                Condition::State(state) => definitions.get(state.as_str()).unwrap_or(leaf).clone(),
-                Condition::Held(inner, bound, time) => {
-                    Condition::Held(Box::new(inner.map_leaves(&|leaf| fill(leaf, definitions))), *bound, *time)
-                }
-                _ => leaf.clone(),
-            }
-        }
         let mut condition = condition.clone();
         for _ in 0..MAX_ROUNDS {
             let before = uses.len();
@@ -215,7 +206,7 @@ impl<'a> Model<'a> {
             if uses.len() == before || uses.len() > 64 {
                 break;
             }
-            condition = condition.map_leaves(&|leaf| fill(leaf, &self.definitions));
+            condition = condition.with_states(&|state| self.definitions.get(state).cloned());
         }
         condition
     }

@@ -166,6 +166,15 @@ impl Condition {
         }
     }
 
+    /// The same condition with each state that has a `definition` replaced by it, once, also inside a held condition.
+    pub fn with_states(&self, definition: &dyn Fn(&str) -> Option<Self>) -> Self {
+        self.map_leaves(&|leaf| match leaf {
+            Self::State(state) => definition(state.as_str()).unwrap_or_else(|| leaf.clone()),
+            Self::Held(inner, bound, time) => Self::Held(Box::new(inner.with_states(definition)), *bound, *time),
+            _ => leaf.clone(),
+        })
+    }
+
     /// The moment at which this becomes true: each level on a signal turns into an edge.
     pub fn as_edge(&self) -> Self {
         self.map_leaves(&|leaf| match leaf {

@@ -284,7 +284,7 @@ impl Parser<'_> {
         let mut found: Claims = self
             .state_words(verb, at)
             .into_iter()
-            .filter_map(|(words, end)| Some(Parse::new(holds(polarity(&words)?), end, 2)))
+            .filter_map(|(words, end)| Some(Parse::new(holds(polarity(words)?), end, 2)))
             .collect();
         match (verb.kind, verb.lemma) {
             (Some(VerbKind::Leave), _) | (_, "enter") => {

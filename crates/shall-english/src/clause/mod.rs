@@ -254,14 +254,14 @@ impl<'a> Parser<'a> {
         }
         // Whatever a project calls its system, it is what enters and leaves the states that labels name.
         for end in self.plain_names(at).into_iter().filter(|end| !self.agents(at).contains(end)) {
-            let verbs = self.verbs(end).into_iter().filter(|verb| {
+            let verbs = self.verbs(end).iter().filter(|verb| {
                 verb.is_finite()
                     && matches!(verb.kind, None | Some(VerbKind::Change | VerbKind::Remain | VerbKind::Leave))
             });
             found.extend(
                 verbs
                     .filter(|verb| verb.kind.is_some() || self.tokens.word(verb.end) == "in")
-                    .flat_map(|verb| self.entering(&verb, role))
+                    .flat_map(|verb| self.entering(verb, role))
                     .map(|clause| clause.plus(8)),
             );
         }
@@ -271,7 +271,7 @@ impl<'a> Parser<'a> {
             .or(self.tokens.any_of(at, &["each", "every", "any"]))
             .into_iter()
             .flat_map(|start| self.verbs(start));
-        let verbs: Vec<_> = self.verbs(at).into_iter().chain(after_article.filter(|verb| !verb.is_finite())).collect();
+        let verbs: Vec<_> = self.verbs(at).iter().chain(after_article.filter(|verb| !verb.is_finite())).collect();
         for verb in verbs.iter().filter(|verb| verb.kind.is_some() && !verb.is_passive) {
             let fits = match verb.inflection {
                 Inflection::Base => role == Role::Response,
@@ -301,11 +301,11 @@ impl<'a> Parser<'a> {
         }
         // "error level 3 shall be set", "gear 2 is engaged", "Request = 1 shall be sent".
         let brings_about = |verb: &&Verb| {
-            verb.is_passive && (verb.kind == Some(VerbKind::Set) || crate::lexicon::polarity(&verb.state) == Some(true))
+            verb.is_passive && (verb.kind == Some(VerbKind::Set) || crate::lexicon::polarity(verb.state) == Some(true))
         };
         let has_value = self.quantity(at).is_some() || ["=", "==", "of"].contains(&self.tokens.word(at));
         for end in (at + 1..at + 7).filter(|_| has_value) {
-            for verb in self.verbs(end).into_iter().filter(brings_about) {
+            for verb in self.verbs(end).iter().filter(brings_about) {
                 let clauses = self
                     .said_of(subject, &verb.clone().with_kind(None), self.tokens.skip_any(at, &["of"]), role)
                     .into_iter();
@@ -393,7 +393,7 @@ impl<'a> Parser<'a> {
     fn entering(&self, verb: &Verb, role: Role) -> Clauses {
         let tokens = self.tokens;
         let level = |at: usize| -> Vec<Parse<Condition>> {
-            let nouns = self.nouns(at).into_iter();
+            let nouns = self.nouns(at).iter();
             let each = nouns.filter_map(|noun| {
                 let referents =
                     self.referents(&noun.value, role).iter().filter_map(|&(ref referent, cost)| match referent {
@@ -435,7 +435,7 @@ impl<'a> Parser<'a> {
             starts.flat_map(level).map(|state| state.map(|state| Claim::entered(state, verb.kind))).collect();
         // Of the signals that have the first label, only one is likely to have the second too.
         for noun in tokens.any_of(start, &["from"]).into_iter().flat_map(|at| self.nouns(at)) {
-            let labelled = self.referents(&noun.value, role).into_iter().filter_map(|(referent, _)| match referent {
+            let labelled = self.referents(&noun.value, role).iter().filter_map(|(referent, _)| match referent {
                 Referent::Label(condition) | Referent::Condition(condition) => condition.signals().first().copied(),
                 _ => None,
             });
@@ -477,7 +477,7 @@ impl<'a> Parser<'a> {
         for end in
             (at + 1..at + 8).filter(|&end| self.tokens.opens(end, &const { Classes::of(&[Class::Modal, Class::Be]) }))
         {
-            for verb in self.verbs(end).into_iter().filter(|verb| {
+            for verb in self.verbs(end).iter().filter(|verb| {
                 verb.is_passive && matches!(verb.kind, Some(VerbKind::Set | VerbKind::Keep | VerbKind::Press))
             }) {
                 let named =
@@ -508,10 +508,10 @@ impl<'a> Parser<'a> {
 
     /// The deeds of a cause that is the subject of its sentence: "locks the doors".
     pub(crate) fn effects(&self, at: usize) -> Clauses {
-        let verbs = self.verbs(at).into_iter().filter(|verb| {
+        let verbs = self.verbs(at).iter().filter(|verb| {
             verb.kind.is_some() && !verb.is_passive && (verb.is_modal || verb.inflection == Inflection::Third)
         });
-        verbs.flat_map(|verb| self.acting(&verb, Role::Response)).collect()
+        verbs.flat_map(|verb| self.acting(verb, Role::Response)).collect()
     }
 
     /// A further response in "with": "with a brightness of 50 %", "with 100 % brightness".
@@ -548,14 +548,11 @@ impl<'a> Parser<'a> {
 
     /// The signals that some phrase in a stretch of tokens names, or might.
     pub(crate) fn mentions(&self, tokens: Range<usize>) -> Vec<SignalId> {
-        let nouns = tokens
-            .clone()
-            .flat_map(|at| self.nouns(at).into_iter().rev().filter(|noun| noun.end <= tokens.end).take(4));
+        let nouns =
+            tokens.clone().flat_map(|at| self.nouns(at).iter().rev().filter(|noun| noun.end <= tokens.end).take(4));
         let named = |noun: &Parse<noun::Noun>| {
-            let referents = self
-                .referents(&noun.value, Role::Condition)
-                .into_iter()
-                .filter(|(_, cost)| *cost < crate::lexicon::VAGUE);
+            let referents =
+                self.referents(&noun.value, Role::Condition).iter().filter(|(_, cost)| *cost < crate::lexicon::VAGUE);
             let signals = |(referent, _): &(Referent, Cost)| match referent {
                 Referent::Signals(ids) => ids.to_vec(),
                 Referent::Condition(condition) => condition.signals(),
@@ -572,8 +569,8 @@ impl<'a> Parser<'a> {
     /// Whether the lexicon has a meaning for a phrase.
     pub(crate) fn knows(&self, tokens: Range<usize>) -> bool {
         let words = self.words(tokens.clone());
-        (tokens.len() == 1 && !self.lexicon.exactly(&self.tokens[tokens.start].text).is_empty())
-            || self.lexicon.constant(&words).is_some()
-            || !self.lexicon.referents(&words, Role::Condition).is_empty()
+        (tokens.len() == 1 && !self.lexicon.exactly(self.tokens[tokens.start].text).is_empty())
+            || self.lexicon.constant(words).is_some()
+            || !self.lexicon.referents(words, Role::Condition).is_empty()
     }
 }

@@ -159,7 +159,7 @@ impl Parser<'_> {
         // A signal may be called `A`.
         let is_named = tokens.get(at).is_some_and(|token| {
             token.text.len() == 1
-                && self.lexicon.exactly(&token.text).iter().any(|referent| self.is_spelt(referent, &token.text))
+                && self.lexicon.exactly(token.text).iter().any(|referent| self.is_spelt(referent, token.text))
         });
         let starts = quantified.or(determined).into_iter().chain(
             (is_named || quantified.or(determined).is_none() || quantified.is_some_and(|(end, _)| end == at + 1))
@@ -208,8 +208,7 @@ impl Parser<'_> {
         } else {
             tokens.iter().filter(|token| !is_filler(token)).collect()
         };
-        let glossed =
-            tokens.last().and_then(|last| last.gloss.clone()).filter(|gloss| !self.lexicon.exactly(gloss).is_empty());
+        let glossed = tokens.last().and_then(|last| last.gloss).filter(|gloss| !self.lexicon.exactly(gloss).is_empty());
         let name = match telling[..] {
             _ if glossed.is_some() => glossed.map(|gloss| (gloss, true)),
             [only] if only.is_identifier() || (only.text.len() == 1 && only.is_word()) || tokens.len() == 1 => {
@@ -445,7 +444,7 @@ impl Parser<'_> {
     fn computed_subjects(&self, at: usize) -> Vec<Parse<Subject>> {
         let tokens = self.tokens;
         let single = |at: usize| {
-            self.signals_at(at).into_iter().filter_map(|ids| {
+            self.signals_at(at).iter().filter_map(|ids| {
                 Some(Parse::new(Expr::Signal(*ids.value.first().filter(|_| ids.value.len() == 1)?), ids.end, ids.cost))
             })
         };
@@ -520,7 +519,7 @@ impl Parser<'_> {
                 start > at && tokens[start..end].iter().all(|token| token.text.starts_with(char::is_uppercase));
             let is_modal_next = tokens.phrase(end, Class::Modal).is_some() && start > at && tokens.word(at) == "the";
             let names_signal = || {
-                self.lexicon.exactly(&head.text).len()
+                self.lexicon.exactly(head.text).len()
                     + self
                         .lexicon
                         .referents(self.words(start..end), Role::Condition)
@@ -531,14 +530,14 @@ impl Parser<'_> {
             };
             let is_event = || {
                 tokens[start..end].iter().any(|token| {
-                    !VOCABULARY.verb(&token.lower).is_empty()
+                    !VOCABULARY.verb(token.lower).is_empty()
                         || token.words.iter().any(|word| {
                             word.is(Class::Essential) || word.is(Class::Device) || word.is(Class::Commanded)
                         })
                 })
             };
             // "The ECU" is the doer even beside a signal called `ECU_State`.
-            let is_unit = is_acronym && start > at && is_modal_next && self.lexicon.exactly(&head.text).is_empty();
+            let is_unit = is_acronym && start > at && is_modal_next && self.lexicon.exactly(head.text).is_empty();
             is_listed || is_unit || ((is_acronym || is_proper || (is_modal_next && !is_event())) && !names_signal())
         };
         (start + 1..=start + 5).take_while(is_inside).filter(is_doer).collect()

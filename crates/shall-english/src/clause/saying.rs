@@ -139,12 +139,12 @@ impl Parser<'_> {
             return Vec::from_iter(on.map(|on| Parse::new(Says::Is(on), at, 4)));
         }
         let states = self.state_words(verb, at).into_iter().filter_map(|(words, end)| {
-            lexicon.state(target.signal, &words).map(|(state, cost)| Parse::new(Says::Is(state), end, cost))
+            lexicon.state(target.signal, words).map(|(state, cost)| Parse::new(Says::Is(state), end, cost))
         });
         let is_undone = verb.written.iter().any(|word| word.is(Class::Undone)) && lexicon.is_measured(target.signal);
         let mut found: Vec<_> = states.filter(|_| !is_undone).collect();
         // Among Closed and Closing, "is closing" is the second.
-        if let Some((values, 0)) = lexicon.label(target.signal, &verb.written) {
+        if let Some((values, 0)) = lexicon.label(target.signal, verb.written) {
             found =
                 vec![Parse::new(Says::Is(Constraint::one_of(values.into_iter().map(Expr::Number).collect())), at, 0)];
         }
@@ -154,7 +154,7 @@ impl Parser<'_> {
         if verb.lemma == "close" && !is_under_way && signal.labels.is_empty() && signal.unit == "%" {
             found.push(Parse::new(Says::Is(Constraint::equal(Num::ZERO)), at, 6));
         }
-        let is_on = polarity(&verb.state) != Some(false);
+        let is_on = polarity(verb.state) != Some(false);
         // A flag has no value to be "in": after "is pressed", the words name the state of something else.
         let prepositions: &[&str] = match (is_on, lexicon.is_flag(target.signal)) {
             (true, false) => &["at", "with", "to", "in", "on"],

@@ -30,9 +30,9 @@ impl Parser<'_> {
     /// A verb with its object, in the imperative or after a person: "set the speed to 20 km/h", "presses the button".
     pub(crate) fn deeds(&self, at: usize) -> Clauses {
         let is_done = |inflection| matches!(inflection, Inflection::Base | Inflection::Third | Inflection::Past);
-        let verbs = self.verbs(at).into_iter();
+        let verbs = self.verbs(at).iter();
         let verbs = verbs.filter(|verb| verb.kind.is_some() && !verb.is_passive && is_done(verb.inflection));
-        verbs.flat_map(|verb| self.acting(&verb, Role::Condition)).collect()
+        verbs.flat_map(|verb| self.acting(verb, Role::Condition)).collect()
     }
 
     /// What a clause of the tokens `at..end` says as a stimulus. In a requirement, "rises to 20" goes on beyond 20; a

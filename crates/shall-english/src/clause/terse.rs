@@ -219,7 +219,7 @@ impl Parser<'_> {
             for subject in self.subjects(end + 1).iter() {
                 let Some(verb) = self
                     .verbs(subject.end)
-                    .into_iter()
+                    .iter()
                     .find(|verb| verb.is_passive && matches!(verb.kind, Some(VerbKind::Keep | VerbKind::Set)))
                 else {
                     continue;
@@ -230,8 +230,8 @@ impl Parser<'_> {
                     .extend(clauses.filter(|clause| clause.end == end).map(|clause| Parse { end: verb.end, ..clause }));
             }
         }
-        let deeds = self.verbs(tokens.skip(at, Class::Determiner)).into_iter().filter(|verb| !verb.is_finite());
-        for deed in deeds.flat_map(|verb| self.acting(&verb, Role::Response)) {
+        let deeds = self.verbs(tokens.skip(at, Class::Determiner)).iter().filter(|verb| !verb.is_finite());
+        for deed in deeds.flat_map(|verb| self.acting(verb, Role::Response)) {
             if let Some(end) = tokens.phrase(deed.end, Class::Happens) {
                 let verb = Verb { is_modal: true, ..deed.value.verb.clone() };
                 found.push(Parse::new(
@@ -240,9 +240,9 @@ impl Parser<'_> {
                     deed.cost,
                 ));
             }
-            for verb in self.verbs(deed.end).into_iter().filter(|verb| verb.is_passive) {
+            for verb in self.verbs(deed.end).iter().filter(|verb| verb.is_passive) {
                 if let Some((end, _)) =
-                    self.inhibition(&verb, verb.end).filter(|(_, is_allowed)| *is_allowed == verb.is_negated)
+                    self.inhibition(verb, verb.end).filter(|(_, is_allowed)| *is_allowed == verb.is_negated)
                 {
                     let clause = Clause::new(
                         deed.value.claim.clone().negated_if(true),

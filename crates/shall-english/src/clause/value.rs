@@ -132,7 +132,7 @@ impl Parser<'_> {
         // In quotation marks, a label may hold any sign.
         if let Some(token) =
             tokens.get(at).filter(|token| token.quoted && token.raw.is_none() && token.quantity.is_none())
-            && let [value] = signal.labelled(&token.text)[..]
+            && let [value] = signal.labelled(token.text)[..]
         {
             found.push(Parse::new(Expr::Number(value), at + 1, 0));
         }
@@ -159,8 +159,8 @@ impl Parser<'_> {
             let looks_so = token.text.starts_with(char::is_uppercase)
                 || token.is_identifier()
                 || token.quoted
-                || polarity(&token.words).is_some();
-            let value = token.raw.map_or_else(|| Expr::symbol(&token.text), Expr::Number);
+                || polarity(token.words).is_some();
+            let value = token.raw.map_or_else(|| Expr::symbol(token.text), Expr::Number);
             found.extend(looks_so.then(|| Parse::new(value, at + 1, if token.raw.is_some() { 0 } else { 8 })));
         }
         found
@@ -196,7 +196,7 @@ impl Parser<'_> {
                     && (ids.cost < crate::lexicon::VAGUE || other.unit == own.unit);
             (id != target.signal && is_alike).then(|| Parse::new(value, ids.end, ids.cost + 4))
         };
-        self.signals_at(at).into_iter().filter_map(pick).collect()
+        self.signals_at(at).iter().filter_map(pick).collect()
     }
 
     fn functions(&self, at: usize, target: Target, depth: usize) -> Values {

@@ -149,7 +149,7 @@ impl Parser<'_> {
         loop {
             // "no longer than" and "not equal to" begin comparisons.
             let compares = || tokens.opens(at, &const { Classes::of(&[Class::CompareAtLeast, Class::CompareAtMost]) });
-            if let Some(time) = self.times(at).into_iter().max_by_key(|time| time.end) {
+            if let Some(time) = self.times(at).iter().max_by_key(|time| time.end) {
                 verb.times.push(time.value);
                 at = time.end;
             } else if let Some(end) = tokens.phrase(at, Class::Negation).filter(|_| !compares()) {
@@ -245,7 +245,7 @@ impl Parser<'_> {
                 ..verb.clone()
             }
         };
-        let forms = VOCABULARY.verb(&token.lower);
+        let forms = VOCABULARY.verb(token.lower);
         found.extend(
             forms
                 .iter()

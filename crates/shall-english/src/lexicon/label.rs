@@ -99,7 +99,7 @@ pub(crate) fn polarity(words: &[Word]) -> Option<bool> {
 
 impl LabelEntry {
     fn forms(&self) -> impl Iterator<Item = &[Word]> {
-        [&self.words[..], &self.core[..]].into_iter().filter(|form| !form.is_empty())
+        [self.words, &self.core[..]].into_iter().filter(|form| !form.is_empty())
     }
 
     /// `joined` is the compound of a phrase of two words.

@@ -85,10 +85,12 @@ pub struct Lexicon<'a> {
     meanings: Cache<SmallVec<[Word; 5]>, Arc<Meaning>>,
 }
 
+type Fits = Box<[(SignalId, Fit)]>;
+
 /// For each role, the signals that fit a phrase and what it refers to.
 #[derive(Default)]
 struct Meaning {
-    fits: [OnceLock<Box<[(SignalId, Fit)]>>; 2],
+    fits: [OnceLock<Fits>; 2],
     referents: [OnceLock<Referents>; 2],
     /// Whether many signals had to be tried.
     was_costly: AtomicBool,
@@ -108,7 +110,7 @@ pub(crate) type Referents = Arc<[(Referent, Cost)]>;
 fn key(words: &[Word]) -> Vec<Stem> {
     let is_empty =
         |word: &Word| ["the", "a", "an", "is", "are", "be", "of", "to", "in", "into", "position"].contains(&word.lower);
-    let mut stems: Vec<_> = words.iter().filter(|word| !is_empty(word)).map(|word| word.stem.clone()).collect();
+    let mut stems: Vec<_> = words.iter().filter(|word| !is_empty(word)).map(|word| word.stem).collect();
     stems.sort_unstable();
     stems.dedup();
     stems
@@ -155,7 +157,7 @@ impl<'a> Lexicon<'a> {
         let add = |list: &mut Vec<SignalId>, id| list.extend((list.last() != Some(&id)).then_some(id));
         for ((id, signal), entry) in signals.iter().zip(&lexicon.entries) {
             for word in entry.words() {
-                add(lexicon.postings.entry(word.clone()).or_default(), id);
+                add(lexicon.postings.entry(*word).or_default(), id);
                 Acronym::spelt(word)
                     .into_iter()
                     .for_each(|short| add(lexicon.short_words.entry(short).or_default(), id));
@@ -164,10 +166,10 @@ impl<'a> Lexicon<'a> {
                 add(lexicon.initials.entry(acronym).or_default(), id);
             }
             for word in &entry.owners {
-                add(lexicon.owned.entry(word.stem.clone()).or_default(), id);
+                add(lexicon.owned.entry(word.stem).or_default(), id);
             }
             for word in entry.labels.iter().flat_map(|label| label.words) {
-                add(lexicon.labelled.entry(word.sense.clone()).or_default(), id);
+                add(lexicon.labelled.entry(word.sense).or_default(), id);
             }
             if let Some(unit) = entry.unit {
                 let is_output = signal.direction == Some(shall_core::Direction::Out);

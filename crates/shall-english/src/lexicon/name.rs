@@ -243,7 +243,7 @@ fn join_compounds(wholes: &[Word], parts: &[Word], wholes_used: &mut u32, parts_
             runs.find(|run| run & *parts_used == 0)
         };
         if let Some(joined) =
-            if whole.lower.len() <= 4 { as_acronym() } else { spelt_by(&whole.lower, parts, *parts_used) }
+            if whole.lower.len() <= 4 { as_acronym() } else { spelt_by(whole.lower, parts, *parts_used) }
         {
             *wholes_used |= 1 << index;
             *parts_used |= joined;
@@ -261,7 +261,7 @@ impl Entry {
     pub(super) fn family(&self) -> Vec<Stem> {
         let is_position = |word: &&Word| word.is(Class::Position) || word.is_number();
         let words = if self.name.iter().any(|word| is_position(&word)) { &self.name } else { &self.gloss };
-        words.iter().filter(|word| !is_position(word)).map(|word| word.stem.clone()).collect()
+        words.iter().filter(|word| !is_position(word)).map(|word| word.stem).collect()
     }
 
     /// Whether it is the left or the right one of something, or its positive or negative one.
@@ -357,7 +357,7 @@ impl Entry {
             index + 1 == name.len()
                 && self.unit.is_some()
                 && name[index].lower.len() <= 4
-                && Unit::named(&name[index].lower).or(Unit::named(&name[index].lower.to_uppercase())).is_some()
+                && Unit::named(name[index].lower).or(Unit::named(&name[index].lower.to_uppercase())).is_some()
         };
         // A position that only the description has tells this signal from another all the same.
         let is_unsaid = |word: &Word| word.is(Class::Position) && phrase.iter().all(|said| said.sense != word.sense);

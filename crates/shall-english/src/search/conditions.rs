@@ -183,7 +183,7 @@ impl Search<'_> {
         for time in self
             .parser
             .times(at)
-            .into_iter()
+            .iter()
             .filter(|time| ["in", "of", "with"].contains(&self.parser.tokens.word(time.end)))
         {
             let Time::After(length, None) = time.value else { continue };
@@ -318,7 +318,7 @@ impl Search<'_> {
             .into_iter()
             .flat_map(|start| self.parser.times(start));
         let set_off = set_off.filter(|time| tokens.word(time.end) == "," && matches!(time.value, Time::For(..)));
-        for time in self.parser.times(start.unwrap_or(at)).into_iter().chain(set_off) {
+        for time in self.parser.times(start.unwrap_or(at)).iter().chain(set_off) {
             let part = match time.value {
                 Time::For(bound, time, _) => Part::Held(bound.unwrap_or(Bound::AtLeast), time, for_all.is_some()),
                 Time::Within(time) if is_missing => Part::Held(Bound::AtLeast, time, false),

@@ -342,7 +342,7 @@ impl<'a> Search<'a> {
         next.extend(tokens.phrase(at, Class::ThisCase).filter(|_| !is_then).map(|end| open(Part::ThisCase, end, 1)));
         for start in tokens.phrases(at, Class::OtherValues) {
             next.push(open(Part::OtherValues(None), start, 2));
-            for named in self.parser.signals_at(start).into_iter().filter(|named| named.value.len() == 1) {
+            for named in self.parser.signals_at(start).iter().filter(|named| named.value.len() == 1) {
                 next.push(open(Part::OtherValues(Some(named.value[0])), named.end, named.cost));
             }
         }

@@ -195,7 +195,7 @@ impl Search<'_> {
         {
             next.extend(
                 self.parser
-                    .flashing_value(start, &last.lower)
+                    .flashing_value(start, last.lower)
                     .map(|flashing| main(Part::Flashing(flashing.value), flashing.end, 0)),
             );
         }
@@ -228,7 +228,7 @@ impl Search<'_> {
         let requirement =
             |id: &str, end| lexicon.ids.contains(id).then(|| Parse::new(Party::Requirement(id.to_owned()), end, 0));
         let start = tokens.skip(tokens.skip(at, Class::Reference), Class::Reference);
-        found.extend(tokens.get(start).and_then(|token| requirement(&token.text, start + 1)));
+        found.extend(tokens.get(start).and_then(|token| requirement(token.text, start + 1)));
         if tokens.word(at) == "this" {
             found.extend(requirement(
                 self.own_id,

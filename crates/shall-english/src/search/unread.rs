@@ -18,12 +18,12 @@ fn has_verb(tokens: &[Token]) -> bool {
         let is_auxiliary = [Class::Be, Class::Have, Class::Do, Class::Modal, Class::ModalPermissive]
             .iter()
             .any(|&class| token.is(class))
-            || shall_core::Comparer::parse(&token.lower).is_some();
+            || shall_core::Comparer::parse(token.lower).is_some();
         let after_article =
             index > 0 && (tokens[index - 1].is(Class::Determiner) || tokens[index - 1].is(Class::Preposition));
         let leads = index == 0
             && tokens.len() > 1
-            && VOCABULARY.verb(&token.lower).iter().any(|form| form.inflection != Inflection::Noun);
+            && VOCABULARY.verb(token.lower).iter().any(|form| form.inflection != Inflection::Noun);
         let is_inflected = index > 0
             && token.lower.len() > 3
             && (token.lower.ends_with("ed")
@@ -109,7 +109,7 @@ impl Search<'_> {
                 && (has_modal(&tokens[end..]) || tokens.word(tokens.skip_any(end, &[","])) == "then");
             let lacks_subject = words[0].is(Class::Be)
                 || words[0].is(Class::Modal)
-                || VOCABULARY.verb(&words[0].lower).iter().any(|form| form.inflection == Inflection::Third);
+                || VOCABULARY.verb(words[0].lower).iter().any(|form| form.inflection == Inflection::Third);
             let is_cut_off =
                 (state.last == Last::Condition || (at == 0 && words[0].lower == "should")) && lacks_subject;
             let main = if state.is_cause && is_cut_off && !words[0].is(Class::Be) {

@@ -116,7 +116,7 @@ fn table_heading(parser: &Parser, mut voice: Voice) -> Option<(Vec<Piece>, Voice
     let tokens: &[Token] = parser.tokens;
     let (mut pieces, mut at) = (Vec::new(), 0);
     while at < tokens.len() {
-        if let Some(time) = parser.times(at).into_iter().max_by_key(|time| time.end) {
+        if let Some(time) = parser.times(at).iter().max_by_key(|time| time.end) {
             pieces.push(Piece::Time(time.value));
             at = time.end;
         } else if let Some(end) = tokens.phrase(at, Class::StepCheck) {

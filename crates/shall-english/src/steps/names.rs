@@ -25,10 +25,10 @@ fn is_link(token: &Token) -> bool {
     let links = |kind| matches!(kind, VerbKind::Set | VerbKind::Change | VerbKind::Remain | VerbKind::Equal);
     let is_small = [Class::Modal, Class::Be, Class::Negation].iter().any(|&class| token.is(class))
         || ["to", "from", ":", ":=", "other", "than"].contains(&token.lower)
-        || Comparer::parse(&token.lower).is_some();
+        || Comparer::parse(token.lower).is_some();
     !token.quoted
         && token.text == token.lower
-        && (is_small || VOCABULARY.verb(&token.lower).iter().any(|form| links(form.kind)))
+        && (is_small || VOCABULARY.verb(token.lower).iter().any(|form| links(form.kind)))
 }
 
 fn is_marked(token: &Token) -> bool {
@@ -65,7 +65,7 @@ fn names(tokens: &[Token], lexicon: &Lexicon, is_eager: bool) -> Vec<Mention> {
             COMPARISONS.iter().filter_map(|&class| tokens.phrase(linked, class)).max().filter(|_| linked > at + 1);
         let after = after.unwrap_or(linked);
         let value = tokens.get(after).filter(|_| after > at + 1);
-        let is_object = before.is_some_and(|verb| !VOCABULARY.verb(&verb.lower).is_empty())
+        let is_object = before.is_some_and(|verb| !VOCABULARY.verb(verb.lower).is_empty())
             || tokens.phrases(at.saturating_sub(1), Class::StepLook).any(|end| end == at);
         let has_value = value.is_some_and(|value| {
             is_marked(value) || value.quantity.is_some() || ["on", "off", "true", "false", "-"].contains(&value.lower)
@@ -85,13 +85,11 @@ fn names(tokens: &[Token], lexicon: &Lexicon, is_eager: bool) -> Vec<Mention> {
         let is_name = !is_grammar
             && ((is_spelt_so && (value.is_some() || is_object))
                 || (is_eager && is_marked(token) && has_value && begins_phrase));
-        let learnt = match lexicon.signals.find(&token.text) {
+        let learnt = match lexicon.signals.find(token.text) {
             shall_core::Lookup::Found(id) => lexicon.signals[id].learnt,
             // "the message Chassis is stopped" names no signal.
             _ if before.is_some_and(|before| before.is(Class::StepMessage)) => false,
-            _ if is_eager => {
-                is_name && lexicon.term(&token.words).is_none() && lexicon.constant(&token.words).is_none()
-            }
+            _ if is_eager => is_name && lexicon.term(token.words).is_none() && lexicon.constant(token.words).is_none(),
             _ => is_name && !parser.knows(at..at + 1),
         };
         if !learnt {
@@ -99,7 +97,7 @@ fn names(tokens: &[Token], lexicon: &Lexicon, is_eager: bool) -> Vec<Mention> {
             continue;
         }
         let is_label =
-            |value: &&Token| lexicon.exactly(&value.text).is_empty() && lexicon.constant(&value.words).is_none();
+            |value: &&Token| lexicon.exactly(value.text).is_empty() && lexicon.constant(value.words).is_none();
         let written = value.filter(is_label).and_then(label).unwrap_or(Written::Unknown);
         found.push(Mention { signal: token.text.to_owned(), message: None, value: written, line: 0 });
         at = after + usize::from(value.is_some());

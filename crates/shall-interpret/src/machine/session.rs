@@ -314,10 +314,8 @@ impl<'a> Machine<'a> {
     fn note_undoing(&mut self) {
         for event in self.log.events.iter().skip(self.run.first_own_event).filter(|event| event.guard != Guard::FALSE) {
             match (&event.effect, &mut self.undone) {
-                (Effect::Step(Action::Set(set)), Some(names)) => {
-                    if !names.contains(&set.signal) {
-                        names.insert(set.signal.clone());
-                    }
+                (Effect::Step(Action::Set(set)), Some(names)) if !names.contains(&set.signal) => {
+                    names.insert(set.signal.clone());
                 }
                 (Effect::Step(_) | Effect::Quiet(_), _) => self.undone = None,
                 _ => {}

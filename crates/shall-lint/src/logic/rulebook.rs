@@ -158,17 +158,6 @@ impl<'a> Rulebook<'a> {
 
     /// The condition with its defined states replaced by their definitions.
     pub fn filled_in(&self, condition: &Condition) -> Condition {
-        fn fill(leaf: &Condition, definitions: &BTreeMap<&str, Vec<&Condition>>) -> Condition {
-            match leaf {
-                Condition::State(state) if let Some(ways) = definitions.get(state.as_str()) => {
-                    Condition::any(ways.iter().copied().cloned())
-                }
-                Condition::Held(inner, bound, time) => {
-                    Condition::Held(Box::new(inner.map_leaves(&|leaf| fill(leaf, definitions))), *bound, *time)
-                }
-                _ => leaf.clone(),
-            }
-        }
         let is_defined = |leaf: &&Condition| matches!(leaf, Condition::State(state) if self.definitions.contains_key(state.as_str()));
         let mut condition = condition.clone();
         for _ in 0..MAX_ROUNDS {
@@ -176,7 +165,8 @@ impl<'a> Rulebook<'a> {
             if leaves.len() > MAX_LEAVES || !leaves.iter().any(is_defined) {
                 break;
             }
-            condition = condition.map_leaves(&|leaf| fill(leaf, &self.definitions));
+            condition = condition
+                .with_states(&|state| Some(Condition::any(self.definitions.get(state)?.iter().copied().cloned())));
         }
         condition
     }

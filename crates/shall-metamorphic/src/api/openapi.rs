@@ -7,7 +7,7 @@ use shall_core::{Diagnostic, Location};
 
 use super::schema::Resolver;
 use super::{Api, Kind, Operation, Parameter, Place, Role, Schema, document};
-use crate::words::{counted, words};
+use crate::words::words;
 
 const METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
 const JSON: &str = "application/json";
@@ -37,7 +37,7 @@ pub(super) fn read(location: &Location, document: &Value) -> Result<(Api, Vec<Di
         }
     }
     let unresolved = resolver.unresolved.first().map(|first| {
-        let (count, first) = (counted(resolver.unresolved.len(), "reference"), document::shown(first));
+        let (count, first) = (shall_core::counted(resolver.unresolved.len(), "reference"), document::shown(first));
         let message = format!("{count} could not be followed, such as {first}; what they describe may be anything");
         Diagnostic::warning("unresolved-reference", location, message).help("nothing is fetched from a network")
     });

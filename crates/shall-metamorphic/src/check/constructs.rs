@@ -29,7 +29,7 @@ impl Checker<'_> {
             };
             let message = format!(
                 "{name} takes a premise and a conclusion, and has {} here",
-                crate::words::counted(all.len(), "argument")
+                shall_core::counted(all.len(), "argument")
             );
             self.error(MISUSED, line, message, Some(help));
             return;

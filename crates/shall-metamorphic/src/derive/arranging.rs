@@ -190,7 +190,7 @@ pub(super) fn sorting(sentence: &Sentence, operation: &Operation) -> Vec<Draft> 
         sorting.is_descending = sorting.is_descending.or(stated);
         let how: Vec<_> =
             sorting.arguments.iter().map(|(name, value)| format!("`{name}` = {}", plain(value))).collect();
-        let draft = Draft::new("sort", operation).text("open", &open).text("how", words::listed(&how));
+        let draft = Draft::new("sort", operation).text("open", &open).text("how", shall_core::listed(&how, "and"));
         let draft =
             draft.text("sorted", sorting.arguments.iter().map(|(name, value)| set(name, value)).collect::<String>());
         let way = ["asc", "desc"][usize::from(sorting.is_descending == Some(true))];

@@ -43,7 +43,7 @@ impl Change {
     fn of(inputs: &[&Quantity], words: &str, call: &str, argument: &str) -> Self {
         let names: Vec<_> = inputs.iter().map(|own| format!("`{}`", own.name)).collect();
         Self {
-            words: words.replace("{}", &words::listed(&names)),
+            words: words.replace("{}", &shall_core::listed(&names, "and")),
             subject: inputs[0].name.clone(),
             setting: inputs.iter().map(|own| method("including", &own.name, &[])).collect(),
             each: None,

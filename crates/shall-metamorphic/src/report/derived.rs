@@ -1,9 +1,9 @@
 //! What `derive` and `check` report.
 
 use serde_json::{Value, json};
+use shall_core::counted;
 
 use super::{clean, labelled};
-use crate::words::counted;
 use crate::{Checked, Consultation, Derivation, Derived, Entry, Relation, Share};
 
 fn state(checked: &Checked) -> &'static str {

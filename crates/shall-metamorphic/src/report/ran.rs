@@ -1,10 +1,9 @@
 //! What `run` reports.
 
 use serde_json::{Value, json};
-use shall_core::{Diagnostic, Severity};
+use shall_core::{Diagnostic, Severity, counted};
 
 use super::{clean, labelled};
-use crate::words::counted;
 use crate::{Call, Finding, Relation, Status};
 
 /// A relation and what running it has shown.

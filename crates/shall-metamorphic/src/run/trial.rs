@@ -11,7 +11,6 @@ use super::draw::{Dice, Drawn};
 use super::machine::{Case, Evidence, Outcome, Round};
 use super::{Call, Finding, Status};
 use crate::value::tidy;
-use crate::words::counted;
 
 /// How often a failed round is played again.
 const REPLAYS: usize = 3;
@@ -155,7 +154,11 @@ impl Trial<'_> {
             &tallies.crash,
         ) {
             (Some((line, count, evidence)), _) => {
-                let why = format!("it held in none of {}; in one of them, {}", counted(count, "case"), evidence.why);
+                let why = format!(
+                    "it held in none of {}; in one of them, {}",
+                    shall_core::counted(count, "case"),
+                    evidence.why
+                );
                 return Finding { runs: runs.max(count), ..self.shown(Status::Violated, *line, &why, evidence) };
             }
             (None, Some(crash)) => self.shown(Status::Error, 0, &format!("a follow-up failed: {}", crash.why), crash),

@@ -131,21 +131,10 @@ impl<'a> Rulebook<'a> {
     }
 
     fn filled_in(&self, condition: &Condition) -> Condition {
-        fn fill(leaf: &Condition, definitions: &BTreeMap<&str, Vec<Condition>>) -> Condition {
-            match leaf {
-                Condition::State(state) if let Some(each) = definitions.get(state.as_str()) => {
-                    Condition::any(each.clone())
-                }
-                Condition::Held(inner, bound, time) => {
-                    Condition::Held(Box::new(inner.map_leaves(&|leaf| fill(leaf, definitions))), *bound, *time)
-                }
-                _ => leaf.clone(),
-            }
-        }
         let mut condition = condition.clone();
         for _ in 0..MAX_DEFINITION_DEPTH {
             if !self.definitions.is_empty() && condition.leaves().len() < MAX_LEAVES {
-                condition = condition.map_leaves(&|leaf| fill(leaf, &self.definitions));
+                condition = condition.with_states(&|state| self.definitions.get(state).cloned().map(Condition::any));
             }
         }
         condition

@@ -31,7 +31,7 @@ pub(super) fn find(requirements: &[Requirement], lexicon: &Lexicon) -> Parties {
         };
         let mut note = |thing: &Phrase, party: &std::ops::Range<usize>| {
             // The longest reading says most of which signal is meant.
-            let named = parser.signals_at(thing.start).into_iter().filter(|named| named.end <= thing.end());
+            let named = parser.signals_at(thing.start).iter().filter(|named| named.end <= thing.end());
             for signal in named.max_by_key(|named| named.end).into_iter().flat_map(|named| named.value.clone()) {
                 found.partners.entry(signal).or_default().push(identifier(&tokens[party.clone()]));
             }

@@ -62,7 +62,7 @@ fn values_at(tokens: &[Token], mut at: usize) -> Values {
             None if values.is_numeric => values.parameters.extend(is_name(token).then(|| token.text.to_owned())),
             None if ends_noun(tokens, at) || token.is(Class::Determiner) || token.is(Class::Immediately) => break,
             None if token.is(Class::Preposition) && token.lower != "on" => break,
-            None => values.labels.push(capitalised(&token.text)),
+            None => values.labels.push(capitalised(token.text)),
         }
         // Only names and numbers go on in a list: "Ready, Charging or Complete", "below Tmin or above Tmax".
         let joint = tokens.skip_any(tokens.skip_any(at + 1, &[","]), &["or", "and"]);
@@ -127,7 +127,7 @@ fn labels(said: &[String]) -> Vec<Label> {
         [] => names = vec!["False".to_owned(), "True".to_owned()],
         [only] => {
             let by_side = side(only).map(|is_on| if is_on { "Off" } else { "On" }.to_owned());
-            let opposite = Word::new(only).opposites().next().map(|word| capitalised(&word.lower));
+            let opposite = Word::new(only).opposites().next().map(|word| capitalised(word.lower));
             names.extend(opposite.or(by_side));
         }
         _ => {}
@@ -183,7 +183,7 @@ pub(super) fn find(requirements: &[Requirement], lexicon: &Lexicon) -> Proposals
                 said.len() - 1
             });
             if phrase.owner.is_some() {
-                let words: Vec<_> = tokens[phrase.head.start..phrase.end()].iter().map(|token| &*token.text).collect();
+                let words: Vec<_> = tokens[phrase.head.start..phrase.end()].iter().map(|token| token.text).collect();
                 proposals.signals[index].description = words.join(" ");
             }
             let known = &mut said[index];

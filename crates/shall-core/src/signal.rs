@@ -87,8 +87,8 @@ pub struct Signal {
 pub fn fold_name(name: &str) -> String {
     let mut folded =
         if name.is_ascii() { name.to_ascii_lowercase() } else { name.chars().flat_map(char::to_lowercase).collect() };
-    if name.bytes().fold(false, |has_any, byte| has_any | matches!(byte, b'_' | b' ')) {
-        folded.retain(|c| !matches!(c, '_' | ' '));
+    if name.bytes().fold(false, |has_any, byte| has_any | matches!(byte, b'_' | ..=b' ' | 0x80..)) {
+        folded.retain(|c| c != '_' && !c.is_whitespace());
     }
     folded
 }

@@ -78,9 +78,9 @@ pub enum Command {
         /// Only this requirement (repeatable)
         #[arg(long)]
         id: Vec<String>,
-        /// The form of the report
-        #[arg(long, value_enum, default_value_t)]
-        format: RulesFormat,
+        /// The form of the report [default: that of the ending of --output, or text]
+        #[arg(long, value_enum)]
+        format: Option<RulesFormat>,
         #[command(flatten)]
         destination: Destination,
     },
@@ -190,11 +190,17 @@ impl Inputs {
 
 #[derive(Debug, Args)]
 pub struct Report {
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    /// The form of the report [default: that of the ending of --output, or text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     #[command(flatten)]
     pub destination: Destination,
+}
+
+impl Report {
+    pub fn format(&self) -> Format {
+        self.format.or_else(|| self.destination.implied(&[("json", Format::Json)])).unwrap_or_default()
+    }
 }
 
 #[derive(Debug, Default, Args)]
@@ -287,4 +293,14 @@ pub enum RulesFormat {
     Plantuml,
     /// The questions of `lint` on conflicts, for Z3 or cvc5
     Smtlib,
+}
+
+impl RulesFormat {
+    /// The form that is asked for, or else implied.
+    pub fn chosen(given: Option<Self>, destination: &Destination) -> Self {
+        use RulesFormat::*;
+        let endings =
+            [("json", Json), ("rules", Rules), ("irdl", Irdl), ("mmd", Mermaid), ("puml", Plantuml), ("smt2", Smtlib)];
+        given.or_else(|| destination.implied(&endings)).unwrap_or_default()
+    }
 }

@@ -218,3 +218,24 @@ fn the_example_of_init_shows_four_verdicts_and_replaces_nothing() {
     assert_eq!(folder.run(&["init", "--example"]).status.code(), Some(2));
     assert_eq!(std::fs::read_to_string(folder.0.path().join("shall-example/requirements.csv")).unwrap(), "mine");
 }
+
+#[test]
+fn the_ending_of_the_output_chooses_the_form_unless_one_is_named() {
+    let folder = project();
+    let written = |arguments: &[&str], file: &str| {
+        assert!(folder.run(&[arguments, &["--output", file]].concat()).status.success(), "{arguments:?}");
+        std::fs::read_to_string(folder.0.path().join(file)).unwrap()
+    };
+    for (command, format, ending) in [
+        ("inspect", "json", "json"),
+        ("formalize", "json", "json"),
+        ("formalize", "rules", "rules"),
+        ("formalize", "smtlib", "smt2"),
+        ("model", "svg", "svg"),
+        ("model", "plantuml", "puml"),
+    ] {
+        let implied = written(&[command], &format!("out/{command}.{ending}"));
+        assert_eq!(implied, written(&[command, "--format", format], &format!("out/{command}-{format}")));
+        assert_ne!(implied, written(&[command, "--format", "text"], &format!("out/text.{ending}")));
+    }
+}

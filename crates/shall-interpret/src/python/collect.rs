@@ -298,8 +298,8 @@ fn row_of(machine: &mut Machine, names: &[Name], row: &Value, index: usize, is_i
     }
 }
 
-/// Whether the name of a decorator from elsewhere says that it lets its test fail.
-fn is_excuse(name: &str) -> bool {
+/// Whether the name of a decorator or context manager says that it lets its test fail.
+pub(super) fn is_excuse(name: &str) -> bool {
     let name = shall_core::fold_name(name);
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     has(&["xfail"]) || (has(&["known", "expect", "allow", "ignore", "may"]) && has(&["fail", "issue", "bug", "defect"]))

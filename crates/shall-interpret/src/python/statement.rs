@@ -1,6 +1,7 @@
 //! Python's statements.
 
 use super::Lowering;
+use super::collect::is_excuse;
 use super::syntax::{Node, Syntax};
 use crate::ir::{ASSERTION, Block, Expr, Handler, Kind, Loop, Name, Repeat};
 
@@ -117,6 +118,12 @@ impl Lowering<'_> {
             let (name, classes) = match (manager.kind, &manager.parts[..]) {
                 (Syntax::Call, [callee, arguments]) => (last_name(self.text(callee)), self.classes(arguments)),
                 _ => ("", Vec::new()),
+            };
+            let body = if is_excuse(name) {
+                let handlers = vec![Handler { classes: Vec::new(), body: Vec::new() }];
+                vec![Kind::Try { body, handlers, otherwise: Vec::new(), finally: Vec::new() }.at(at)]
+            } else {
+                body
             };
             if !EXPECTING.contains(&name) && name != SUPPRESSING {
                 let target = target.given().map(|target| self.expression(target));

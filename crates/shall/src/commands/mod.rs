@@ -67,8 +67,10 @@ pub fn run(command: &Command) -> Status {
     let to_terminal = Destination::default();
     let (is_json, destination) = match command {
         Command::Init { format, .. } => (*format == Format::Json, &to_terminal),
-        Command::Formalize { format, destination, .. } => (*format == RulesFormat::Json, destination),
-        Command::Model(args) => (args.format == ModelFormat::Json, &args.destination),
+        Command::Formalize { format, destination, .. } => {
+            (RulesFormat::chosen(*format, destination) == RulesFormat::Json, destination)
+        }
+        Command::Model(args) => (args.format() == ModelFormat::Json, &args.destination),
         Command::Strings(args) => (args.format() == StringsFormat::Json, &args.destination),
         Command::Lint(args) => (args.format() == LintFormat::Json, &args.destination),
         Command::Eval(args) => (args.format() == EvalFormat::Json, &args.destination),
@@ -85,10 +87,10 @@ pub fn run(command: &Command) -> Status {
         | Command::Explain { report, .. }
         | Command::Inspect { report, .. }
         | Command::Terms { report, .. }
-        | Command::Score { report, .. } => (report.format == Format::Json, &report.destination),
+        | Command::Score { report, .. } => (report.format() == Format::Json, &report.destination),
     };
     // A rule file that is written anew keeps the rules that it had.
-    let spares_inputs = !matches!(command, Command::Formalize { format: RulesFormat::Rules, .. });
+    let spares_inputs = !matches!(command, Command::Formalize { format, .. } if RulesFormat::chosen(*format, destination) == RulesFormat::Rules);
     let reporter = Reporter { is_json, destination, spares_inputs, bar: Bar::new() };
     let result = match command {
         Command::Init { folder, example: true, .. } => reporter.example(folder),
@@ -104,7 +106,9 @@ pub fn run(command: &Command) -> Status {
         Command::Schema { name } => reporter.schema(name),
         Command::Explain { id, inputs, results, .. } => reporter.explain(inputs, id, results),
         Command::Inspect { inputs, .. } => reporter.inspect(inputs),
-        Command::Formalize { inputs, id, format, .. } => reporter.formalize(inputs, id, *format),
+        Command::Formalize { inputs, id, format, .. } => {
+            reporter.formalize(inputs, id, RulesFormat::chosen(*format, destination))
+        }
         Command::Lint(args) => reporter.lint(args),
         Command::Model(args) => reporter.model(args),
         Command::Generate(args) => reporter.generate(args),

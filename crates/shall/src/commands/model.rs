@@ -17,11 +17,27 @@ pub struct ModelArgs {
     inputs: Inputs,
     #[command(flatten)]
     selection: Selection,
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: ModelFormat,
+    /// The form of the report [default: that of the ending of --output, or text]
+    #[arg(long, value_enum)]
+    format: Option<ModelFormat>,
     #[command(flatten)]
     pub destination: Destination,
+}
+
+impl ModelArgs {
+    pub fn format(&self) -> ModelFormat {
+        use ModelFormat::*;
+        let endings = [
+            ("json", Json),
+            ("mmd", Mermaid),
+            ("puml", Plantuml),
+            ("dot", Dot),
+            ("gv", Dot),
+            ("svg", Svg),
+            ("scxml", Scxml),
+        ];
+        self.format.or_else(|| self.destination.implied(&endings)).unwrap_or_default()
+    }
 }
 
 /// Which machines, and with which states.
@@ -105,7 +121,7 @@ impl Reporter<'_> {
         let unmodelled: Vec<_> = shall_model::unmodelled(&basis.specifications).filter(is_asked_for).collect();
         let as_text = || {
             let messages = self.messages(&project, &diagnostics);
-            let drawing = match args.format {
+            let drawing = match args.format() {
                 ModelFormat::Text | ModelFormat::Json => {
                     return messages + &text::machines(&machines, &unmodelled, signals);
                 }

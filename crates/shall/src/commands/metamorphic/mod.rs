@@ -65,7 +65,7 @@ impl MetamorphicCommand {
             Self::Derive(args) => (args.format == Format::Json, None),
             Self::Run(args) => args.reporting(),
             Self::Check { report, .. } | Self::Export { report, .. } => {
-                (report.format == Format::Json, Some(&report.destination))
+                (report.format() == Format::Json, Some(&report.destination))
             }
         }
     }

@@ -148,7 +148,7 @@ impl Reporter<'_> {
         let request = args.inputs.request();
         let is_watched = crate::terminal::is_attended();
         let wants_report = args.list || args.decisions || args.preview || args.show.is_some();
-        let is_for_a_program = args.report.format == Format::Json || self.destination.output.is_some();
+        let is_for_a_program = args.report.format() == Format::Json || self.destination.output.is_some();
         if !args.given.is_empty() {
             return self.decide(&request, args);
         }

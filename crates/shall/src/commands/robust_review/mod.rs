@@ -158,7 +158,7 @@ impl Reporter<'_> {
             return Err(desk.refusal(format!("no test is of `{}`", arguments.function.join("` or `"))));
         }
         let decides = [approve, reject, refine, forget].iter().any(|names| !names.is_empty());
-        let is_plain = !decides && !arguments.list && arguments.show.is_empty() && report.format == Format::Text;
+        let is_plain = !decides && !arguments.list && arguments.show.is_empty() && report.format() == Format::Text;
         let is_terminal = crate::terminal::is_attended() && report.destination.output.is_none();
         if arguments.interactive || (is_plain && is_terminal) {
             return dialogue::converse(&desk).map(|()| Status::Ran);

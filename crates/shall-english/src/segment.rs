@@ -40,6 +40,9 @@ const MARKERS: [Class; 6] = [
     Class::MarkerUntil,
 ];
 
+/// Brackets that are nested deeper than this stay in their sentence, which is then too long to be read.
+const MAX_BRACKETS: usize = 125;
+
 const LISTS: [Class; 3] = [Class::ListAll, Class::ListAny, Class::ListActions];
 
 pub(crate) fn has_marker(tokens: &[Token]) -> bool {
@@ -122,7 +125,7 @@ pub(crate) fn segment(tokens: Vec<Token>) -> Segments {
             continue;
         }
         let mut sentence = Sentence::default();
-        let tokens = segments.without_asides(&tokens, &mut sentence);
+        let tokens = segments.without_asides(&tokens, &mut sentence, 0);
         sentence.tokens = rephrase(spell_out_list(segments.without_title(tokens, &mut sentence.title)));
         if sentence.tokens.iter().any(|token| !token.words.is_empty()) {
             segments.sentences.push(sentence);
@@ -238,7 +241,10 @@ impl Segments {
         tokens
     }
 
-    fn without_asides(&mut self, tokens: &[Token], sentence: &mut Sentence) -> Vec<Token> {
+    fn without_asides(&mut self, tokens: &[Token], sentence: &mut Sentence, depth: usize) -> Vec<Token> {
+        if depth > MAX_BRACKETS {
+            return tokens.to_vec();
+        }
         let (mut kept, mut at) = (Vec::<Token>::with_capacity(tokens.len()), 0);
         while at < tokens.len() {
             let close = matches!(tokens.word(at), "(" | "[").then(|| closing_bracket(tokens, at)).flatten();
@@ -322,7 +328,7 @@ impl Segments {
                         && !states_something(inner);
                     let groups = !(opens_with_marker || is_measure);
                     kept.extend(groups.then(|| tokens[at].clone()));
-                    kept.extend(self.without_asides(inner, sentence));
+                    kept.extend(self.without_asides(inner, sentence, depth + 1));
                     kept.extend(groups.then(|| tokens[close].clone()));
                     at = close + 1;
                     continue;

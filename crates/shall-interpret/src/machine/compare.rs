@@ -61,7 +61,7 @@ impl Machine<'_> {
             let equal = self.compare(Comparer::Equal, left, right);
             return self.logic.not(equal);
         }
-        if self.run.stopped.is_some() || !self.descend() {
+        if !self.descend() {
             return Guard::FALSE;
         }
         let holds = if matches!(left, Value::Choice(_)) || matches!(right, Value::Choice(_)) {

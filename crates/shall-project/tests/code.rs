@@ -156,6 +156,8 @@ fn code_past_a_limit_ends_in_a_message_and_costs_no_other_test() {
         python(&format!("assert {}", nested("[", "]"))),
         robot("Again"),
         robot("FOR    ${i}    IN RANGE    1000000000\n        Sleep    1\n    END"),
+        capl("long a[500][500][500][500];"),
+        python("s = t = [1]\n    for _ in range(60): s, t = [s, s], [t, t]\n    assert s == t"),
     ];
     for (file, text) in &cases {
         let project = load(&[(file, text)]);

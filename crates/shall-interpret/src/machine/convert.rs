@@ -54,7 +54,8 @@ impl Machine<'_> {
         if !self.descend() {
             return Value::Nothing;
         }
-        self.spend(1);
+        // A record takes as much memory as many plain values.
+        self.spend(if matches!(of, Type::Struct(_)) { 16 } else { 1 });
         let value = match (of, given) {
             (Type::Message(message), given) => {
                 let message = self.evaluate(message);

@@ -151,10 +151,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Goes one level deeper, if the limit allows. The caller then takes the level off `depth` again.
+    /// Goes one level deeper, unless a limit has stopped the test. The caller then takes the level off `depth` again.
     pub(super) fn descend(&mut self) -> bool {
         if self.depth >= MAX_DEPTH {
             self.stop(format!("its blocks, expressions and calls are nested more than {MAX_DEPTH} deep"));
+        }
+        if self.run.stopped.is_some() {
             return false;
         }
         self.depth += 1;

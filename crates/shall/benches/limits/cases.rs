@@ -117,6 +117,8 @@ pub const ALL: &[Case] = &[
     ("a thousand endless tests", || capl(&chain("{}", "testcase A#() { long i; for (;;) i++; }\n", 1000))),
     ("recursion that doubles in CAPL", || capl("void f() { $Level = 1; f(); f(); }\ntestcase A() { f(); }")),
     ("a huge array in CAPL", || capl("testcase A() { long a[2000000000][2000000000]; a[1][1] = 1; }")),
+    ("arrays that multiply in CAPL", || capl("testcase A() { long a[500][500][500][500]; }")),
+    ("structures that double in CAPL", || capl(&chain("variables { struct S0 { long a; };\n{}}\ntestcase A() { struct S40 s; }", "struct S@ { struct S# a; struct S# b; };\n", 40))),
     ("an endless loop in Python", || python("def test_a():\n    while True:\n        time.sleep(1)")),
     ("recursion that doubles in Python", || python("def f():\n    f()\n    f()\ndef test_a():\n    f()")),
     ("a string that doubles in Python", || python("def test_a():\n    s = 'ab'\n    while True:\n        s = s + s")),

@@ -14,6 +14,9 @@ use crate::machine::value::{ObjectId, Place, Shape, Value};
 use crate::machine::{Case, Machine};
 use crate::{Host, Interpreted};
 
+/// The most classes that make up one fixture.
+const MAX_CLASSES: usize = 64;
+
 const TEST_MACROS: [&str; 5] = ["TEST", "TEST_F", "TEST_P", "IGNORE_TEST", "GTEST_TEST"];
 /// The beginnings of the names that Unity's generator of runners takes for tests.
 const UNITY_PREFIXES: [&str; 3] = ["test", "spec", "should"];
@@ -186,12 +189,21 @@ impl Items {
         volatile
     }
 
-    /// Adds the members of a class, and of those that it derives from, to a scope.
-    fn instantiate(&self, machine: &mut Machine, scope: ObjectId, class: &Name, file: &Location, depth: usize) {
-        let Some(fixture) = self.fixtures.iter().find(|fixture| fixture.name == *class).filter(|_| depth < 8) else {
+    /// Adds the members of a class, and of those that it derives from, to a scope. `added` has the classes so far.
+    fn instantiate(
+        &self,
+        machine: &mut Machine,
+        scope: ObjectId,
+        class: &Name,
+        file: &Location,
+        added: &mut Vec<Name>,
+    ) {
+        let is_due = added.len() < MAX_CLASSES && !added.contains(class);
+        let Some(fixture) = self.fixtures.iter().find(|fixture| is_due && fixture.name == *class) else {
             return;
         };
-        fixture.bases.iter().for_each(|base| self.instantiate(machine, scope, base, file, depth + 1));
+        added.push(class.clone());
+        fixture.bases.iter().for_each(|base| self.instantiate(machine, scope, base, file, added));
         machine.run_in(scope, file, &fixture.members);
         let methods = self.definitions.iter().filter(|one| matches!(&one.role, Role::Method(owner) if owner == class));
         methods.for_each(|method| define(machine, scope, method));
@@ -223,7 +235,7 @@ fn follow(machine: &mut Machine, items: &Items, globals: ObjectId, plan: &Plan) 
         };
         machine.define(scope, "GetParam", crate::machine::value::Closure::value(&getter.into(), Some(scope)));
     }
-    plan.fixture.iter().for_each(|class| items.instantiate(machine, scope, class, &function.location, 0));
+    plan.fixture.iter().for_each(|class| items.instantiate(machine, scope, class, &function.location, &mut Vec::new()));
     member(machine, scope, "SetUp");
     call(machine, plan.setup, &[]);
     machine.phase = Phase::Main;

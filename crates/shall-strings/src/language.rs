@@ -104,6 +104,15 @@ pub fn counted(set: &Set, count: Count) -> Language {
 }
 
 impl Language {
+    /// How many nodes it has.
+    pub fn weight(&self) -> usize {
+        1 + match self {
+            Sequence(parts) | Any(parts) | All(parts) => parts.iter().map(Self::weight).sum(),
+            Not(inner) | Repeat(inner, _) => inner.weight(),
+            _ => 0,
+        }
+    }
+
     pub fn negated(self) -> Self {
         match self {
             Not(inner) => *inner,

@@ -1,5 +1,6 @@
 //! Finds every phrase of a sentence, from its last word to its first.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -12,6 +13,8 @@ use super::value::Value;
 
 /// How many phrases may be put together for one sentence before it is left unread.
 const MAX_PHRASES: usize = 60_000;
+/// The same for the sum of their meanings' weights.
+const MAX_WEIGHT: usize = 6_000_000;
 
 /// A phrase, of which the chart knows the start.
 #[derive(Clone, Debug)]
@@ -61,13 +64,16 @@ pub struct Chart<'a> {
     phrases: Vec<FxHashMap<Symbol, Vec<Phrase>>>,
     /// From each place, the ways past words that add nothing. Staying there is one.
     skips: Vec<Vec<Progress>>,
+    /// Of all meanings that have been put together.
+    weight: Cell<usize>,
 }
 
 impl<'a> Chart<'a> {
     /// `words` are the phrases that the tokens are by themselves, by their start.
     pub fn of(words: &[Vec<Phrase>], context: &'a Context) -> Option<Self> {
         let skips = (0..=words.len()).map(|end| vec![Progress { end, ..Progress::default() }]).collect();
-        let mut chart = Self { context, phrases: vec![FxHashMap::default(); words.len() + 1], skips };
+        let mut chart =
+            Self { context, phrases: vec![FxHashMap::default(); words.len() + 1], skips, weight: Cell::new(0) };
         let mut budget = MAX_PHRASES;
         for (start, words) in words.iter().enumerate().rev() {
             chart.fill(start, words.clone(), &mut budget)?;
@@ -104,6 +110,7 @@ impl<'a> Chart<'a> {
                 values.extend(rule.elements[*at].has_meaning.then_some(&*phrase.value));
                 self.complete(rule, at + 1, Progress::of(&phrase), &mut values, &mut found);
             }
+            (self.weight.get() < MAX_WEIGHT).then_some(())?;
             open.extend(found.iter().enumerate().skip(known).map(|(at, own)| Reverse((own.cost, at))));
         }
         Some(())
@@ -121,12 +128,14 @@ impl<'a> Chart<'a> {
         let Some(element) = rule.elements.get(at) else {
             let (marks, cost) = (done.marks & rule.keeps | rule.adds, done.cost + rule.cost);
             let phrase = |value| Phrase { symbol: rule.symbol, end: done.end, value, marks, cost, name: done.name };
-            return found.extend(rule.meaning.evaluate(values, self.context).map(Rc::new).map(phrase));
+            let meaning = rule.meaning.evaluate(values, self.context);
+            self.weight.set(self.weight.get() + meaning.as_ref().map_or(0, Value::weight));
+            return found.extend(meaning.map(Rc::new).map(phrase));
         };
         let mut go_on = |value: &'v Value, done: Progress| {
             let known = values.len();
             values.extend(element.has_meaning.then_some(value));
-            if found.len() < MAX_PHRASES {
+            if found.len() < MAX_PHRASES && self.weight.get() < MAX_WEIGHT {
                 self.complete(rule, at + 1, done, values, found);
             }
             values.truncate(known);

@@ -30,6 +30,10 @@ fn is_ban(language: &Language) -> bool {
 }
 
 impl Focus {
+    pub fn weight(&self) -> usize {
+        self.0.iter().flatten().map(Language::weight).sum()
+    }
+
     pub fn on(own: Language) -> Self {
         Self(vec![[anything(), own, anything()]])
     }
@@ -99,6 +103,15 @@ pub enum Place {
 }
 
 impl Place {
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::The(a, b) => a.weight() + b.weight(),
+            Self::Each(focus) => focus.weight(),
+            Self::All(places) => places.iter().map(Self::weight).sum(),
+            Self::Within(a, b) => a.weight() + b.weight(),
+        }
+    }
+
     pub fn the(focus: Focus) -> Self {
         Self::The(focus.clone(), focus)
     }

@@ -31,6 +31,18 @@ impl From<Focus> for Value {
 }
 
 impl Value {
+    /// How many nodes its languages have, as a measure of its memory.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Language(language) => language.weight(),
+            Self::Focus(focus) => focus.weight(),
+            Self::Place(place) => place.weight(),
+            Self::List(values) | Self::Function(_, values) => values.iter().map(Self::weight).sum(),
+            Self::Text(text) => text.len(),
+            Self::Absent | Self::Amount(_) | Self::Set(_) => 1,
+        }
+    }
+
     pub fn amount(&self) -> Option<&Amount> {
         if let Self::Amount(amount) = self { Some(amount) } else { None }
     }
